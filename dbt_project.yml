@@ -24,7 +24,8 @@ models:
       +schema: intermediate
       +materialized: replaced_table
       +persist_docs: {}
-      int_evidence: {+materialized: table} # a Python model
+      statistics:
+        int_statistics: {+materialized: table} # a Python model
     marts:
       study: {+materialized: replaced_view}
       subgroups: {+materialized: replaced_view}

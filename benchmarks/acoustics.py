@@ -24,7 +24,7 @@ from benchmarks.real_data import REAL_DATA
 from misheard_ingest.audio.acoustics import measure
 from misheard_ingest.audio.clips import Clip, load
 from misheard_ingest.audio.frequency import PITCH_RANGE_HZ
-from misheard_ingest.cache import Cache
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
 EXTRAS = ["snr_db", "bandwidth_hz", "median_pitch_hz"]

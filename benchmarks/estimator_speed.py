@@ -21,8 +21,8 @@ from misheard_analysis.estimator.data import Speech
 from misheard_analysis.estimator.default import DefaultEstimator
 from misheard_analysis.estimator.paper.family import Family
 from misheard_ingest.audio.clips import Clip
-from misheard_ingest.cache import Cache
 from misheard_ingest.inference.loading import quiet
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
 SPEECH = REAL_DATA / "speech"

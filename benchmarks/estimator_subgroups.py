@@ -16,7 +16,7 @@ from scipy import stats
 
 from benchmarks import simulated
 from benchmarks.real_data import REAL_DATA
-from misheard.build import build
+from misheard.build.pipeline import build
 
 SPEECH = REAL_DATA / "speech"
 # Those of the study that need no reference.
@@ -94,7 +94,7 @@ def correction(rows: pd.DataFrame, items: pd.DataFrame, share: float, n_draws: i
         own, weights = groups.iloc[chosen], is_known / is_known.mean()
         found = {"references": intervals(own[is_known], voices[is_known], actual[:, chosen[is_known]], "wer")}
         for name, estimates in (("trained", expected[:, chosen]), ("biased", biased[:, chosen])):
-            corrected = estimates + weights * (actual[:, chosen] - estimates)  # as in stg_estimated_scores
+            corrected = estimates + weights * (actual[:, chosen] - estimates)  # as in int_estimated_scores
             found[f"{name} alone"] = intervals(own, voices, estimates, "estimated_wer")
             found[f"{name} corrected"] = intervals(own, voices, corrected, "estimated_wer")
         widths = {name: each.ci_high - each.ci_low for name, each in found.items()}

@@ -17,7 +17,7 @@ import numpy as np
 import yaml
 
 from benchmarks import generated
-from misheard.build import build
+from misheard.build.pipeline import build
 
 TARGET_MS = 200
 N_ATTRIBUTES = 12

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.json
 
-from misheard_ingest.ids import match_ids, unique_ids
 from misheard_ingest.readers import read_source
-from misheard_ingest.source import Source
+from misheard_ingest.readers.ids import match_ids, unique_ids
+from misheard_ingest.readers.source import Source
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:

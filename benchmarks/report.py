@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, sync_playwright
 from benchmarks import generated
 from benchmarks.measuring import MISHEARD
 from benchmarks.real_data import REAL_DATA
-from misheard.build import build
+from misheard.build.pipeline import build
 
 # Utterances, attributes, models, speakers and min_support.
 SHAPES = {"million": (1_000_000, 12, 4, 5_000, 0.01), "twenty-models": (50_000, 12, 20, 500, 0.03)}

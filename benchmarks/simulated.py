@@ -10,10 +10,10 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from misheard.project import PROJECT
-from misheard_analysis.evidence.sample import Sample
-from misheard_analysis.evidence.series import Measures, Series
-from misheard_analysis.evidence.tables import as_table
-from misheard_analysis.evidence.weigh import weigh
+from misheard_analysis.statistics.analysis import analyse
+from misheard_analysis.statistics.sample import Sample
+from misheard_analysis.statistics.series import Measures, Series
+from misheard_analysis.statistics.tables import as_table
 
 # Each attribute's values, by their probability.
 OF_SPEAKERS = {"gender": [1 / 2] * 2, "age": [1 / 3] * 3, "accent": [0.55, 0.25, 0.15, 0.05]}
@@ -138,7 +138,7 @@ def arranged(corpus: Corpus, measures: Measures) -> Sample:
 
 
 def evidence(corpus: Corpus, terms: list[Terms], kind: str, *, both_sides: bool = False) -> pd.DataFrame:
-    """`int_evidence` for series 1, 2, ... of one metric, in which lower is better.
+    """`int_statistics` for series 1, 2, ... of one metric, in which lower is better.
 
     With `both_sides`, series 0 is series 1 again as if higher were better, so its findings are the strengths.
     """
@@ -147,7 +147,7 @@ def evidence(corpus: Corpus, terms: list[Terms], kind: str, *, both_sides: bool 
     all_series = [Series(number, 1, kind, -1, *pair) for number, pair in enumerate(columns, 1)]
     if both_sides:
         all_series.append(Series(0, 0, "mean", 1, *columns[0]))
-    rows = weigh(arranged(corpus, measures), all_series, corpus.padded_subgroups, corpus.min_count)
+    rows = analyse(arranged(corpus, measures), all_series, corpus.padded_subgroups, corpus.min_count)
     return as_table(rows).to_pandas()
 
 
@@ -163,10 +163,10 @@ def release_check(corpus: Corpus, terms: list[Terms], kind: str, tolerance: floa
     }
     item_ids = range(1, len(labels) + 1)
     items = {"item_id": item_ids, "item": labels, "is_frequent": [(item,) in indexes for item in item_ids]}
-    connection.register("int_evidence", evidence(corpus, terms, kind))
+    connection.register("int_statistics", evidence(corpus, terms, kind))
     connection.register("int_subgroups", pd.DataFrame(subgroups).assign(subgroup_id=""))
     connection.register("int_items", pd.DataFrame(items).astype({"item": "string"}).assign(**_UNUSED))
-    sql = f"""with int_judgements as ({_model("intermediate/int_judgements")})
+    sql = f"""with int_effects as ({_model("intermediate/int_effects")})
         select gate.* from ({_model("marts/functions/release_check")}) as gate"""
     connection.execute(f"create or replace macro gate(old_model, new_model, tolerance) as table {sql}")
     return connection.execute("from gate('1', '2', ?)", [tolerance]).df()

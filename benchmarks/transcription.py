@@ -20,12 +20,12 @@ import transformers
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from benchmarks.real_data import REAL_DATA
-from misheard.build import build
+from misheard.build.pipeline import build
 from misheard_ingest.audio.clips import Clip
-from misheard_ingest.cache import Cache
 from misheard_ingest.inference import Precision, infer
 from misheard_ingest.inference.loading import quiet
-from misheard_ingest.study_file import parse_study
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.study.loading import parse_study
 from misheard_ingest.workers import Workers
 
 Transcribe = Callable[[list[str]], list[str]]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from misheard.cli import main
+from misheard.cli.main import main
 
 PAGE = Path(__file__).resolve().with_name("cli.md")
 INTRODUCTION = """\

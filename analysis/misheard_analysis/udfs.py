@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
-from misheard_analysis import shapley
 from misheard_analysis.search_size import estimated_subgroups
+from misheard_analysis.shapley import values as shapley
 
 
 def register(connection: duckdb.DuckDBPyConnection) -> None:

@@ -22,8 +22,8 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 from misheard_ingest.audio.acoustics import measure
 from misheard_ingest.audio.clips import Clip
-from misheard_ingest.cache import Cache, default_folder
 from misheard_ingest.inference import infer
+from misheard_ingest.runtime.cache import Cache, default_folder
 from misheard_ingest.workers import Workers
 
 HERE = Path(__file__).parent

@@ -14,7 +14,7 @@ from zipfile import ZipFile
 import yaml
 
 from misheard import InputError
-from misheard.marts import Marts
+from misheard.queries.marts import Marts
 
 Config = dict[str, Any]
 

@@ -75,11 +75,11 @@ class Workers:
     def _started(self) -> Backend:
         if self._backend is None:
             if self.scheduler is None:
-                from misheard_ingest.pool import Pool
+                from misheard_ingest.runtime.pool import Pool
 
                 self._backend = Pool()
             else:
-                from misheard_ingest.cluster import Cluster
+                from misheard_ingest.runtime.cluster import Cluster
 
                 self._backend = Cluster(self.scheduler)
         return self._backend

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
-from misheard.marts import Marts
+from misheard.queries.marts import Marts
 from misheard.report import charts
 from misheard.report.chart import Chart
 

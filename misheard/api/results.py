@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from misheard import wording
-from misheard.marts import Metric
+from misheard.queries import wording
+from misheard.queries.marts import Metric
 
 SHOWN_ROWS = 20
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from misheard.api.studies import StudyLike, as_study
 from misheard.api.warehouse import PathLike, Warehouse
-from misheard.build import build
+from misheard.build.pipeline import build
 from misheard.project import DEFAULT_DB
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.readers.frames import INDEX, column_names
-from misheard_ingest.source import fold
-from misheard_ingest.study import Study, Utterances
-from misheard_ingest.study_file import load_study, parse_study
+from misheard_ingest.readers.source import fold
+from misheard_ingest.study.loading import load_study, parse_study
+from misheard_ingest.study.settings import Study, Utterances
 
 StudyLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pd.DataFrame
 Section = dict[str, Any]

@@ -8,12 +8,12 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from misheard import answers
 from misheard.api.charts import Charts
 from misheard.api.results import Check, Comparison, Explanation, Shown
-from misheard.connection import connect_to_warehouse
-from misheard.export import Format, export_marts
-from misheard.marts import Marts, Row
+from misheard.export.writing import Format, export_marts
+from misheard.queries import answers
+from misheard.queries.connection import connect_to_warehouse
+from misheard.queries.marts import Marts, Row
 from misheard.report import write_report
 from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.notes import counted

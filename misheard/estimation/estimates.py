@@ -8,18 +8,18 @@ import numpy as np
 import xxhash
 from duckdb import DuckDBPyConnection
 
-from misheard.build import build
+from misheard.build.pipeline import build
 from misheard.estimation import tables
 from misheard.estimation.job import Job, open_job, require_libraries
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Estimates
 from misheard_analysis.estimator.provenance import clip_keys
-from misheard_ingest.cache import Cache
-from misheard_ingest.corpus import Corpus
+from misheard_ingest.corpus.assembly import Corpus
+from misheard_ingest.corpus.metric_choice import choose_metrics
 from misheard_ingest.errors import InputError, some
-from misheard_ingest.metric_choice import choose_metrics
 from misheard_ingest.notes import Note, counted
-from misheard_ingest.study import Study
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
 
 

@@ -9,14 +9,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from misheard.connection import connect_to_warehouse
+from misheard.queries.connection import connect_to_warehouse
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Speech
-from misheard_ingest.cache import Cache, default_folder
-from misheard_ingest.corpus import Corpus, read_corpus
+from misheard_ingest.corpus.assembly import Corpus, read_corpus
 from misheard_ingest.errors import InputError
-from misheard_ingest.study import Estimator, Study
-from misheard_ingest.study_file import load_study
+from misheard_ingest.runtime.cache import Cache, default_folder
+from misheard_ingest.study.loading import load_study
+from misheard_ingest.study.settings import Estimator, Study
 from misheard_ingest.workers import Workers
 
 _LIBRARIES = ("torch", "transformers", "safetensors", "sklearn")

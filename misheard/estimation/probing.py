@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from misheard.build import build
+from misheard.build.pipeline import build
 from misheard.estimation import tables
 from misheard.estimation.job import Job, open_job
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.provenance import clip_keys
 from misheard_analysis.estimator.splits import classes_of
 from misheard_ingest.errors import InputError, suggest
-from misheard_ingest.progress import progress
-from misheard_ingest.study import Study
+from misheard_ingest.runtime.progress import progress
+from misheard_ingest.study.settings import Study
 
 Write = Callable[[DuckDBPyConnection], None]
 

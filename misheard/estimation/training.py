@@ -13,8 +13,8 @@ from misheard_analysis.estimator.splits import Splits, choose_splits, classes_of
 from misheard_ingest import scoring
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import counted
-from misheard_ingest.pipeline import needs_estimates
-from misheard_ingest.study import Study
+from misheard_ingest.raw.writing import needs_estimates
+from misheard_ingest.study.settings import Study
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from misheard.marts import Row
+from misheard.queries.marts import Row
 from misheard.report import limits
 from misheard_ingest.audio.clips import Audio, AudioError, Clip, load
 

@@ -6,7 +6,7 @@ Pairs are not stored: a gain and its Shapley values are the difference of two mo
 from pathlib import Path
 from typing import Any
 
-from misheard.marts import Marts, Row
+from misheard.queries.marts import Marts, Row
 from misheard.report import limits
 from misheard.report.charts import item_label
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import vl_convert
 
-from misheard.marts import Metric, Row
+from misheard.queries.marts import Metric, Row
 from misheard.report import specs
 from misheard.report.saving import save
 from misheard_ingest.errors import InputError

@@ -6,8 +6,8 @@ Each takes names as a person would type them. A `model` may be left out where th
 
 from collections.abc import Sequence
 
-from misheard import answers
-from misheard.marts import Marts, Row
+from misheard.queries import answers
+from misheard.queries.marts import Marts, Row
 from misheard.report import spread
 from misheard.report.chart import Chart, metric_parameters
 from misheard.report.estimator_charts import confusions, estimates, tsne

@@ -1,7 +1,7 @@
 """How well the data covers each value of each attribute."""
 
-from misheard import wording
-from misheard.marts import Marts, Row
+from misheard.queries import wording
+from misheard.queries.marts import Marts, Row
 from misheard.report import findings, limits
 from misheard.report.question import Question
 

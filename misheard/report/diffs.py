@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from misheard.marts import Row
+from misheard.queries.marts import Row
 from misheard.report import limits
 
 ELLIPSIS = "…"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from misheard.marts import Marts, Row
+from misheard.queries.marts import Marts, Row
 from misheard.report import estimator_charts, limits
 from misheard.report.chart import Chart
 from misheard.report.packing import size_of

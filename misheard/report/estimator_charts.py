@@ -1,6 +1,6 @@
 """Charts of the WER estimator, from the marts that `misheard estimator` fills."""
 
-from misheard.marts import Marts, Row
+from misheard.queries.marts import Marts, Row
 from misheard.report.chart import Chart
 from misheard_ingest.errors import InputError, suggest
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from os.path import isfile
 
-from misheard import wording
-from misheard.marts import Marts, Metric, Row
+from misheard.queries import wording
+from misheard.queries.marts import Marts, Metric, Row
 from misheard.report import limits
 from misheard.report.diffs import shortened, word_diff
 from misheard.report.members import Members, Positions

@@ -1,8 +1,8 @@
 """Findings and coverage in the words that the report and its charts use."""
 
-from misheard import wording
-from misheard.answers import Comparison, Weaknesses
-from misheard.marts import Metric, Row
+from misheard.queries import wording
+from misheard.queries.answers import Comparison, Weaknesses
+from misheard.queries.marts import Metric, Row
 from misheard.report.question import Question
 from misheard_ingest.notes import counted
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from misheard.marts import Marts, Metric, Row
+from misheard.queries.marts import Marts, Metric, Row
 from misheard.report.question import Question
 from misheard_ingest.notes import counted
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import jinja2
 import vl_convert
 
-from misheard.marts import Row
+from misheard.queries.marts import Row
 from misheard.report import limits, specs
 from misheard.report.packing import packed
-from misheard_ingest.cache import Cache, default_folder
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import counted
+from misheard_ingest.runtime.cache import Cache, default_folder
 
 _HERE = Path(__file__).parent
 # The scripts share one scope, and each uses only those before it.

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from misheard.marts import Marts
+from misheard.queries.marts import Marts
 from misheard.report.charts import item_label
 
 _ROOT = r"(?:file:/*|~?/|[A-Za-z]:[\\/]|\\\\)"

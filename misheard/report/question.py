@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from misheard import answers, wording
-from misheard.marts import Marts, Metric, Row
+from misheard.queries import answers, wording
+from misheard.queries.marts import Marts, Metric, Row
 
 
 class Question(NamedTuple):

@@ -1,6 +1,6 @@
 """How the divergence or the gain is spread over all subgroups."""
 
-from misheard.marts import Marts, Row
+from misheard.queries.marts import Marts, Row
 from misheard.report.question import Question
 
 _BINS = 40

@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from misheard import answers
-from misheard.marts import Marts, Row
+from misheard.queries import answers
+from misheard.queries.marts import Marts, Row
 from misheard.report import limits
 
 _VALUES_NAMED = 8

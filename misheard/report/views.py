@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import permutations
 
-from misheard import answers, wording
-from misheard.answers import Comparison, Weaknesses
-from misheard.marts import Marts, Row
+from misheard.queries import answers, wording
+from misheard.queries.answers import Comparison, Weaknesses
+from misheard.queries.marts import Marts, Row
 from misheard.report import findings, limits, spread
 from misheard.report.coverage import coverage
 from misheard.report.members import Item, Members, Positions

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from misheard import wording
-from misheard.marts import Marts, Metric, Row
 from misheard.project import DEMO_STUDY
+from misheard.queries import wording
+from misheard.queries.marts import Marts, Metric, Row
 from misheard.report import catalogue, charts, estimator, limits, page, summary
 from misheard.report.audio import add_clips
 from misheard.report.chart import metric_parameters

@@ -46,7 +46,7 @@ counts as (
 
 select broken_rule
 from counts
-where n_utterances != (select count(*) from {{ source('raw', 'utterances') }})
+where n_utterances != (select count(*) from {{ ref('stg_utterances') }})
 
 union all
 

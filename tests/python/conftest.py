@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from benchmarks.real_data import REAL_DATA
 from factories import write_study
-from misheard.build import build
+from misheard.build.pipeline import build
 from misheard.project import DEMO_STUDY
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)

@@ -24,8 +24,8 @@ from misheard_analysis.estimator.splits import (
     folds_of,
     is_fitted,
 )
-from misheard_ingest.cache import Cache
-from misheard_ingest.progress import progress
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.runtime.progress import progress
 from misheard_ingest.workers import Workers
 
 _PLAIN_FIELDS = ("normalizer", "trained_models", "classes", "splits", "folds")

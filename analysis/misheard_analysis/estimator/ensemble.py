@@ -12,7 +12,7 @@ from misheard_analysis.estimator import head
 from misheard_analysis.estimator.calibration import Calibration
 from misheard_analysis.estimator.data import Floats, Indices, Speech, Truth
 from misheard_analysis.estimator.features import Heard
-from misheard_ingest.progress import progress
+from misheard_ingest.runtime.progress import progress
 
 N_FOLDS = 5
 HEADS_PER_FOLD = 3

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from misheard_analysis.estimator.data import Floats, Speech
-from misheard_analysis.estimator.listening import listen
+from misheard_analysis.estimator.language_model import Surprise, surprises
 from misheard_analysis.estimator.posteriors import Alphabet, Posteriors, alphabet
 from misheard_analysis.estimator.pretrained import Pretrained
-from misheard_analysis.estimator.surprise import Surprise, surprises
+from misheard_analysis.estimator.recognisers import listen
 from misheard_ingest.audio.cached import Result
-from misheard_ingest.cache import Cache
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.scoring import normalize
 from misheard_ingest.workers import Workers
 

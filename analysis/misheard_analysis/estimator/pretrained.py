@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from misheard_analysis.estimator import surprise
+from misheard_analysis.estimator import language_model as surprise
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference.checkpoint import Checkpoint, Family, resolve
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from misheard_analysis.estimator.splits import Splits
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.audio.fingerprints import fingerprints
-from misheard_ingest.cache import Cache
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
 

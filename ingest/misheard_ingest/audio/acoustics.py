@@ -8,7 +8,7 @@ import pyarrow as pa
 from misheard_ingest.audio import features
 from misheard_ingest.audio.cached import cached_parts
 from misheard_ingest.audio.clips import Clip
-from misheard_ingest.cache import Cache
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
 ACOUSTIC_ATTRIBUTES = {

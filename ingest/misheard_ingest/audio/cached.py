@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from misheard_ingest.audio.clips import TRANSIENT_REASONS, AudioError, Clip
 from misheard_ingest.audio.fingerprints import fingerprints
 from misheard_ingest.audio.shared_files import absolute, map_over_files
-from misheard_ingest.cache import Cache
-from misheard_ingest.progress import progress
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.runtime.progress import progress
 from misheard_ingest.workers import Load, Workers
 
 Result = dict[str, Any]

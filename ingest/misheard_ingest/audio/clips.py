@@ -29,12 +29,16 @@ class AudioError(Exception):
 
 @dataclass(frozen=True)
 class Clip:
-    """An audio file or its bytes (which win), whole or from `start` to `end` in seconds."""
+    """An audio file or its bytes (which win), whole or from `start` to `end` in seconds.
+
+    `channel` counts from 0. Without one, the channels are mixed.
+    """
 
     path: str | None = None
     data: bytes | None = None
     start: float | None = None
     end: float | None = None
+    channel: int | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import xxhash
 
 from misheard_ingest.audio.clips import ABSENT, NO_AUDIO, NOT_A_FILE, AudioError, Clip
 from misheard_ingest.audio.shared_files import absolute, map_over_files
-from misheard_ingest.cache import Cache
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
 _CLIPS_PER_WINDOW = 4096

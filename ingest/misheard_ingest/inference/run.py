@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from misheard_ingest.audio.cached import Result, cached_map
 from misheard_ingest.audio.clips import Clip
-from misheard_ingest.cache import Cache
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference.checkpoint import Checkpoint, resolve
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
 Precision = Literal["float32", "bfloat16"]

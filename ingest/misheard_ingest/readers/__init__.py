@@ -30,8 +30,8 @@ from misheard_ingest.readers import (
 )
 from misheard_ingest.readers.files import shown, visible
 from misheard_ingest.readers.formats import format_of
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import stacked, with_column
-from misheard_ingest.source import Source
 
 ROW_NUMBER = "row_number"
 """A column that any source has on request. It is never an id by default: files may differ in order."""

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from misheard_ingest.readers.files import existing
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_roles
-from misheard_ingest.source import Source
 
 
 def test_file(folder: Path) -> Path | None:

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from misheard_ingest.errors import InputError, some
-from misheard_ingest.ids import AUDIO_ENDING
 from misheard_ingest.notes import counted
 from misheard_ingest.readers.files import numbered_lines, shown
-from misheard_ingest.source import Source
+from misheard_ingest.readers.ids import AUDIO_ENDING
+from misheard_ingest.readers.source import Source
 
 LAYOUT = "sclite ctm"
 _CHANNELS = {"1": "a", "2": "b"}

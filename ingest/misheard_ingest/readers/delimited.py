@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from misheard_ingest import cells
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import counted
+from misheard_ingest.readers import cells
 from misheard_ingest.readers.dialect import Dialect, sniff
 from misheard_ingest.readers.files import looks_like_id, open_bytes, open_text, shown
 from misheard_ingest.readers.grid import filler_rows, grid_source, table_of_rows, title_notes
 from misheard_ingest.readers.header import column_names, kept_columns
-from misheard_ingest.source import Source
+from misheard_ingest.readers.source import Source
 
 _QUOTED_CELL = r'^"([^"]|"")*"$'
 _NEEDS_QUOTES = r'^".*[",;].*"$|^""$'

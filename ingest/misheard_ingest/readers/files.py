@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from misheard_ingest.cells import DEBRIS
 from misheard_ingest.errors import InputError
+from misheard_ingest.readers.cells import DEBRIS
 
 
 def plain_name(path: Path) -> Path:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from misheard_ingest.readers import delimited
 from misheard_ingest.readers.files import existing
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_lookup, with_roles
-from misheard_ingest.source import Source
 
 LAYOUT = "Fluent Speech Commands"
 SLOTS = ("action", "object", "location")

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from misheard_ingest.readers.header import kept_columns
 from misheard_ingest.readers.records import flattened
-from misheard_ingest.source import Source
+from misheard_ingest.readers.source import Source
 
 INDEX = "(index)"
 """The whole index, named or not. The levels of a MultiIndex are joined by slashes."""

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from misheard_ingest.notes import counted
 from misheard_ingest.readers.files import at_lines, shown
 from misheard_ingest.readers.header import column_names
-from misheard_ingest.source import Source
+from misheard_ingest.readers.source import Source
 
 _BATCH_ROWS = 20_000
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean", "overall")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from misheard_ingest.source import fold
+from misheard_ingest.readers.source import fold
 
 SAMPLE_ROWS = 200
 _LOWEST_HEADER = 50

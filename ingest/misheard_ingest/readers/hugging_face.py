@@ -8,11 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from misheard_ingest import cells
-from misheard_ingest.ids import are_distinct
+from misheard_ingest.readers import cells
 from misheard_ingest.readers.files import existing, visible
+from misheard_ingest.readers.ids import are_distinct
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import stacked, with_column, with_roles
-from misheard_ingest.source import Source
 
 _METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 _SPLIT = re.compile(r"(train|validation|valid|dev|test)(?![a-z])")

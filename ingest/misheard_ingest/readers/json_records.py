@@ -15,7 +15,7 @@ from misheard_ingest.errors import InputError
 from misheard_ingest.readers.files import first_line, numbered_lines, open_text, shown
 from misheard_ingest.readers.header import SAMPLE_ROWS, kept_columns
 from misheard_ingest.readers.records import flattened, table_of_records
-from misheard_ingest.source import Source
+from misheard_ingest.readers.source import Source
 
 
 def read(path: Path, wanted: Collection[str]) -> Source:

@@ -19,8 +19,8 @@ from misheard_ingest.readers.files import (
     shown,
     visible,
 )
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_column, with_lookup, with_roles
-from misheard_ingest.source import Source
 
 _MAP_NAME = re.compile(r"(utt|spk|reco)2(\w+)")
 _KEYS = {"utt": "id", "spk": "speaker", "reco": "recording"}

@@ -13,8 +13,8 @@ from misheard_ingest.errors import InputError
 from misheard_ingest.readers.files import at_lines, open_text, shown, visible
 from misheard_ingest.readers.json_records import document_records, is_json_lines, numbered_records
 from misheard_ingest.readers.records import table_of_records
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_roles
-from misheard_ingest.source import Source
 
 Record = dict[str, Any]
 _NOT_COLUMNS = ("custom", "alignment", "channel", "recording_id")

@@ -10,8 +10,8 @@ from misheard_ingest.errors import InputError
 from misheard_ingest.readers.files import at_lines, existing, numbered_lines, shown, visible
 from misheard_ingest.readers.folders import DEEPEST, sampled_levels
 from misheard_ingest.readers.records import table_of_records
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_lookup, with_roles
-from misheard_ingest.source import Source
 
 
 def transcript_files(folder: Path) -> list[Path]:

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import counted
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_column, with_roles
-from misheard_ingest.source import Source
 
 
 def recognise(source: Source, wanted: Collection[str]) -> Source | None:

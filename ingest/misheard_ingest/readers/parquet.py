@@ -12,7 +12,7 @@ from misheard_ingest.errors import InputError
 from misheard_ingest.readers.files import open_bytes, shown
 from misheard_ingest.readers.header import kept_columns
 from misheard_ingest.readers.records import flattened
-from misheard_ingest.source import Source
+from misheard_ingest.readers.source import Source
 
 
 def read(path: Path, wanted: Collection[str]) -> Source:

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import counted
 from misheard_ingest.readers.files import at_lines, numbered_lines, shown
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_column, with_roles
-from misheard_ingest.source import Source
 
 TRN_LINE = re.compile(r"(.*)\(\s*([^()]+?)(?:\s+-\d+)?\s*\)")  # Sphinx puts a score after the id
 _ALTERNATIVES = r"\{[^{}]*/[^{}]*\}|(^|\s)\([^()\s]+\)(\s|$)"

@@ -7,7 +7,7 @@ from misheard_ingest.errors import InputError, some
 from misheard_ingest.readers.files import open_bytes, shown
 from misheard_ingest.readers.grid import grid_source, table_of_rows, title_notes
 from misheard_ingest.readers.header import SAMPLE_ROWS, header_row, known_names
-from misheard_ingest.source import Source
+from misheard_ingest.readers.source import Source
 
 
 def read(path: Path, wanted: Collection[str]) -> Source:

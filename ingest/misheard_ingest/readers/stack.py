@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.errors import InputError, some
-from misheard_ingest.ids import unique_ids
 from misheard_ingest.notes import counted
-from misheard_ingest.source import Source, fold
+from misheard_ingest.readers.ids import unique_ids
+from misheard_ingest.readers.source import Source, fold
 
 
 def stacked(name: str, sources: Sequence[Source], wanted: Collection[str]) -> Source:

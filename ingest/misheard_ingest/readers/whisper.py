@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from misheard_ingest.errors import InputError, some
-from misheard_ingest.ids import AUDIO_EXTENSIONS
 from misheard_ingest.notes import counted
 from misheard_ingest.readers import json_records, sclite
 from misheard_ingest.readers.files import looks_like_id, numbered_lines, plain_name, shown, visible
 from misheard_ingest.readers.folders import sampled_levels, spread
+from misheard_ingest.readers.ids import AUDIO_EXTENSIONS
 from misheard_ingest.readers.records import table_of_records
-from misheard_ingest.source import Source
+from misheard_ingest.readers.source import Source
 
 _SAMPLE_FILES = 5
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from misheard_ingest.cells import without_debris
 from misheard_ingest.notes import counted
-from misheard_ingest.progress import progress
+from misheard_ingest.readers.cells import without_debris
+from misheard_ingest.runtime.progress import progress
 from misheard_ingest.scoring.batch import MODEL_SCHEMA, REFERENCE_SCHEMA, Batch, ScoredBatch, score_batch
 from misheard_ingest.scoring.limits import MAX_CHARACTERS, TranscriptTooLongError
 from misheard_ingest.scoring.normalizers import check_name

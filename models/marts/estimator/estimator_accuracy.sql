@@ -9,7 +9,7 @@ with classes as (
         actual_class,
         sum(n_utterances) as n_in_class,
         sum(case when predicted_class = actual_class then n_utterances else 0 end) as n_right
-    from {{ source('estimator', 'confusions') }}
+    from {{ ref('stg_estimator_confusions') }}
     group by all
 )
 

@@ -11,4 +11,4 @@ select
     n_utterances / sum(n_utterances) over (
         partition by estimator, layer, model, task, split, actual_class
     ) as share_of_class
-from {{ source('estimator', 'confusions') }}
+from {{ ref('stg_estimator_confusions') }}

@@ -5,7 +5,7 @@ with estimates as (
 ),
 
 estimators as (
-    select * from {{ source('estimator', 'estimators') }}
+    select * from {{ ref('stg_estimator_estimators') }}
 ),
 
 checked as (

@@ -1,13 +1,13 @@
 with points as (
-    select * from {{ source('estimator', 'points') }}
+    select * from {{ ref('stg_estimator_points') }}
 ),
 
 utterances as (
-    select * from {{ source('raw', 'utterances') }}
+    select * from {{ ref('stg_utterances') }}
 ),
 
 acoustics as (
-    select * from {{ source('raw', 'acoustics') }}
+    select * from {{ ref('stg_acoustics') }}
 )
 
 select

@@ -3,7 +3,7 @@ with estimates as (
 ),
 
 utterances as (
-    select * from {{ source('raw', 'utterances') }}
+    select * from {{ ref('stg_utterances') }}
 ),
 
 untranscribed as (

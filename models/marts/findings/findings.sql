@@ -17,6 +17,6 @@ select
     error_share,
     reason,
     further_speakers
-from {{ ref('int_judgements') }}
+from {{ ref('int_effects') }}
 where role = 'finding' and baseline_id is null
 order by series_id, rank

@@ -21,6 +21,6 @@ select
     top_speaker_share,
     reason,
     further_speakers
-from {{ ref('int_judgements') }}
+from {{ ref('int_effects') }}
 where role = 'item' and baseline_id is not null
 order by baseline_id, series_id, item_id

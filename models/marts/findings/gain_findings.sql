@@ -20,6 +20,6 @@ select
     error_share,
     reason,
     further_speakers
-from {{ ref('int_judgements') }}
+from {{ ref('int_effects') }}
 where role = 'finding' and baseline_id is not null
 order by baseline_id, series_id, rank

@@ -14,6 +14,6 @@ select
     n_broken,
     n_better,
     n_worse
-from {{ ref('int_judgements') }}
+from {{ ref('int_effects') }}
 where role = 'overall' and baseline_id is not null
 order by baseline_id, series_id

@@ -6,8 +6,8 @@ select
     sum(scores.numerator) as numerator,
     sum(scores.denominator) as denominator,
     {{ metric_value('sum(scores.numerator)', 'sum(scores.denominator)', 'series.kind') }} as metric_value
-from {{ ref('stg_scores') }} as scores
+from {{ ref('int_scores') }} as scores
 inner join {{ ref('int_series') }} as series using (model_id, metric_id)
-inner join {{ source('raw', 'utterances') }} as utterances using (utterance_index)
+inner join {{ ref('stg_utterances') }} as utterances using (utterance_index)
 where utterances.speaker is not null
 group by series.model, series.metric, series.kind, utterances.speaker

@@ -13,7 +13,7 @@ with harms as (
         case when better_sign > 0 then 0 - ci_low else ci_high end as harm_high,
         case when better_sign > 0 then 0 - adjusted_high else adjusted_low end as adjusted_harm_low,
         role = 'item' and not is_frequent as is_small
-    from {{ ref('int_judgements') }}
+    from {{ ref('int_effects') }}
     where
         model_from = old_model
         and model = new_model

@@ -19,7 +19,7 @@ members as (
 
 member_ids as (
     select everyone.utterance_id
-    from {{ source('raw', 'utterances') }} as everyone
+    from {{ ref('stg_utterances') }} as everyone
     semi join members using (utterance_index)
 )
 

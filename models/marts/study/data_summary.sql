@@ -1,11 +1,11 @@
 {{ config(materialized='replaced_table') }}
 
 with study as (
-    select * from {{ source('raw', 'study') }}
+    select * from {{ ref('stg_study') }}
 ),
 
 utterances as (
-    select * from {{ source('raw', 'utterances') }}
+    select * from {{ ref('stg_utterances') }}
 ),
 
 attributes as (
@@ -24,14 +24,14 @@ outputs as (
         model_id,
         count(*) filter (where is_empty) as n_empty,
         count(*) filter (where is_runaway) as n_runaway
-    from {{ source('raw', 'transcripts') }}
+    from {{ ref('stg_transcripts') }}
     group by model_id
     union all
     select
         model_id,
         count(*) filter (where list_count(predicted_labels) = 0) as n_empty,
         0 as n_runaway
-    from {{ source('raw', 'predictions') }}
+    from {{ ref('stg_predictions') }}
     group by model_id
 ),
 
@@ -40,13 +40,13 @@ model_outputs as (
         outputs.*,
         models.model
     from outputs
-    inner join {{ source('raw', 'models') }} as models using (model_id)
+    inner join {{ ref('stg_models') }} as models using (model_id)
 ),
 
 -- Each kind of line reads best as one row. -- noqa: disable=LT02,LT09
 lines (section, position, topic, subject, n, is_caveat, note) as (
     select 1, note_id, topic, subject, n, is_caveat, note
-    from {{ source('raw', 'notes') }}
+    from {{ ref('stg_notes') }}
 
     union all
     select 2, 1, 'speakers', 'speakers', n_speakers, n_speakers < 30, case

@@ -1,4 +1,4 @@
 select
     utterance_id,
     reason as left_out_because
-from {{ source('raw', 'left_out') }}
+from {{ ref('stg_left_out') }}

@@ -4,5 +4,5 @@ select
     kind != 'mean' as is_rate,
     kind = 'estimated_wer' as is_estimate,
     metric_id as metric_order
-from {{ source('raw', 'metrics') }}
+from {{ ref('stg_metrics') }}
 order by metric_id

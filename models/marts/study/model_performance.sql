@@ -8,6 +8,6 @@ select
     series.denominator,
     series.n_utterances
 from {{ ref('int_series') }} as series
-inner join {{ ref('int_evidence') }} as overall using (series_id)
+inner join {{ ref('int_statistics') }} as overall using (series_id)
 where overall.role = 'overall' and overall.baseline_id is null
 order by series.series_id

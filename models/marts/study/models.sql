@@ -3,5 +3,5 @@ select
     source as model_source,
     revision,
     model_id as model_order
-from {{ source('raw', 'models') }}
+from {{ ref('stg_models') }}
 order by model_id

@@ -2,8 +2,8 @@ select
     schema_version,
     study_file,
     ingested_at,
-    (select count(*) from {{ source('raw', 'utterances') }}) as n_utterances,
-    (select nullif(count(distinct said.speaker), 0) from {{ source('raw', 'utterances') }} as said) as n_speakers,
+    (select count(*) from {{ ref('stg_utterances') }}) as n_utterances,
+    (select nullif(count(distinct said.speaker), 0) from {{ ref('stg_utterances') }} as said) as n_speakers,
     (select count(*) from {{ ref('int_subgroups') }}) as n_subgroups,
     case when has_speakers then 'speaker' else 'utterance' end as independent_unit,
     min_support,
@@ -17,4 +17,4 @@ select
     misheard_version,
     library_versions,
     settings
-from {{ source('raw', 'study') }}
+from {{ ref('stg_study') }}

@@ -1,5 +1,5 @@
 select
     utterances.utterance_id,
     acoustics.* exclude (utterance_index)
-from {{ source('raw', 'acoustics') }} as acoustics
-inner join {{ source('raw', 'utterances') }} as utterances using (utterance_index)
+from {{ ref('stg_acoustics') }} as acoustics
+inner join {{ ref('stg_utterances') }} as utterances using (utterance_index)

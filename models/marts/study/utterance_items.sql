@@ -13,4 +13,4 @@ select
     items.attribute_value
 from memberships
 inner join {{ ref('int_items') }} as items using (item_id)
-inner join {{ source('raw', 'utterances') }} as utterances using (utterance_index)
+inner join {{ ref('stg_utterances') }} as utterances using (utterance_index)

@@ -5,6 +5,6 @@ select
     scores.numerator,
     scores.denominator,
     {{ metric_value('scores.numerator', 'scores.denominator', 'series.kind') }} as metric_value
-from {{ ref('stg_scores') }} as scores
+from {{ ref('int_scores') }} as scores
 inner join {{ ref('int_series') }} as series using (model_id, metric_id)
-inner join {{ source('raw', 'utterances') }} as utterances using (utterance_index)
+inner join {{ ref('stg_utterances') }} as utterances using (utterance_index)

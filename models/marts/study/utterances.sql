@@ -7,4 +7,4 @@ select
     audio_path,
     audio_start,
     audio_end
-from {{ source('raw', 'utterances') }}
+from {{ ref('stg_utterances') }}

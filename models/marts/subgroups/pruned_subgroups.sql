@@ -23,4 +23,4 @@ left join weakest_items using (series_id, subgroup_index)
 where
     scores.subgroup_index = 0
     or weakest_items.smallest_item_effect
-    > (select study.redundancy_threshold from {{ source('raw', 'study') }} as study)
+    > (select study.redundancy_threshold from {{ ref('stg_study') }} as study)

@@ -2,7 +2,7 @@ with transcripts as (
     select
         *,
         substitutions + deletions + insertions as word_errors
-    from {{ source('raw', 'transcripts') }}
+    from {{ ref('stg_transcripts') }}
 )
 
 select
@@ -26,5 +26,5 @@ select
     transcripts.is_runaway,
     transcripts.confidence
 from transcripts
-inner join {{ source('raw', 'models') }} as models using (model_id)
-inner join {{ source('raw', 'utterances') }} as utterances using (utterance_index)
+inner join {{ ref('stg_models') }} as models using (model_id)
+inner join {{ ref('stg_utterances') }} as utterances using (utterance_index)

@@ -19,9 +19,9 @@ from misheard_analysis.estimator.paper.inputs import Inputs, read_word_vectors, 
 from misheard_analysis.estimator.paper.network import UNKNOWN, Network
 from misheard_analysis.estimator.provenance import clip_keys, splits_by_key
 from misheard_analysis.estimator.splits import Splits, check_enough, class_codes, classes_of, is_fitted
-from misheard_ingest.cache import Cache
 from misheard_ingest.errors import InputError
-from misheard_ingest.progress import progress
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.runtime.progress import progress
 from misheard_ingest.workers import Workers
 
 MOST_TASKS = 6

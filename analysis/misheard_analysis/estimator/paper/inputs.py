@@ -17,7 +17,7 @@ from misheard_analysis.estimator.hardware import device
 from misheard_analysis.estimator.paper.network import EMBEDDING_SIZE, PADDING, UNKNOWN
 from misheard_ingest.audio.clips import AudioError, Clip, load
 from misheard_ingest.errors import InputError
-from misheard_ingest.progress import progress
+from misheard_ingest.runtime.progress import progress
 from misheard_ingest.scoring import normalize
 
 RATE = 8000

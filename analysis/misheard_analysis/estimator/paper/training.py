@@ -13,7 +13,7 @@ from misheard_analysis.estimator.data import Floats, Indices
 from misheard_analysis.estimator.hardware import device, precision
 from misheard_analysis.estimator.paper.inputs import Inputs
 from misheard_analysis.estimator.paper.network import Network, Output
-from misheard_ingest.progress import progress
+from misheard_ingest.runtime.progress import progress
 
 BATCH_SIZE = 32
 TASK_WEIGHT = 0.3

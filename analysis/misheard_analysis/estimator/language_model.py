@@ -1,0 +1,123 @@
+"""A language model's surprise at each word of a text. It depends on the text alone, and is cached."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+import transformers
+import xxhash
+from transformers.utils.hub import cached_file
+
+from misheard_analysis.estimator.hardware import device, precision
+from misheard_ingest.errors import InputError
+from misheard_ingest.inference.loading import quiet
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.runtime.progress import progress
+from misheard_ingest.workers import Workers
+
+VERSION = 1  # raise it when a result here changes
+TEXTS_PER_BATCH = 256
+TOKENS_PER_PASS = 512
+
+# For each word and then the full stop: the surprise in nats, and the number of tokens.
+Surprise = list[tuple[float, int]]
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The language model {name} cannot be loaded: {str(error).splitlines()[0]} "
+            "Name a causal language model on the Hugging Face Hub, or a folder that holds one."
+        ) from None
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    """`revision` is a commit on the Hub, or a hash of a folder's files."""
+
+    name: str
+    revision: str
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        if not Path(name).is_absolute():
+            with _loading(name):
+                return cls(name, Path(str(cached_file(name, "config.json"))).parent.name)
+        digest = xxhash.xxh3_128()
+        for path in sorted(filter(Path.is_file, Path(name).glob("*"))):
+            digest.update(path.read_bytes())
+        return cls(name, digest.hexdigest())
+
+
+@lru_cache(maxsize=1)
+def _loaded(source: LanguageModel) -> tuple[Any, Any]:
+    if Path(source.name).is_absolute() and LanguageModel.named(source.name) != source:
+        raise InputError(f"The model folder {source.name} has changed or gone. Train the estimator again.")
+    safely: dict[str, Any] = {"revision": source.revision, "trust_remote_code": False}
+    with _loading(source.name):
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+            source.name, dtype=getattr(torch, precision()), attn_implementation=None, **safely
+        )
+        return model.to(device()), transformers.AutoTokenizer.from_pretrained(source.name, **safely)
+
+
+def _as_prose(text: str) -> list[str]:
+    words = ["I" if word == "i" else word for word in text.split()]
+    return [*(" " + word if index else word.capitalize() for index, word in enumerate(words)), "."]
+
+
+@torch.inference_mode()
+def _measure(source: LanguageModel, texts: list[str]) -> list[Surprise]:
+    model, tokenizer = _loaded(source)
+    words = [tokenizer(_as_prose(text), add_special_tokens=False).input_ids for text in texts]
+    tokens = [[token for word in text for token in word] for text in words]
+    # Texts of one length go together, so nothing is padded. A long one is read in passages.
+    by_length: dict[int, list[tuple[int, int]]] = {}
+    for index, text in enumerate(tokens):
+        for first in range(0, len(text), TOKENS_PER_PASS):
+            by_length.setdefault(min(TOKENS_PER_PASS, len(text) - first), []).append((index, first))
+    losses = [torch.zeros(len(text)) for text in tokens]
+    for length, passages in by_length.items():
+        for start in range(0, len(passages), TOKENS_PER_PASS // length):
+            batch = passages[start : start + TOKENS_PER_PASS // length]
+            rows = [
+                [tokenizer.eos_token_id, *tokens[index][first : first + length]] for index, first in batch
+            ]
+            ids = torch.tensor(rows, device=model.device)
+            logits = model(ids[:, :-1], use_cache=False).logits.flatten(0, 1).float()
+            loss = torch.nn.functional.cross_entropy(logits, ids[:, 1:].flatten(), reduction="none")
+            for (index, first), row in zip(batch, loss.view(-1, length).cpu(), strict=True):
+                losses[index][first : first + length] = row
+    return [
+        [(float(part.sum()), len(part)) for part in loss.split([len(word) for word in text])]
+        for loss, text in zip(losses, words, strict=True)
+    ]
+
+
+def surprises(
+    texts: Iterable[str], source: LanguageModel, cache: Cache, workers: Workers
+) -> dict[str, Surprise]:
+    salt = f"estimator-surprise {VERSION} {source.revision} "
+    keys = {text: xxhash.xxh3_128_digest((salt + text).encode()) for text in texts}
+    known = cache.get(keys.values())
+    lacking = sorted(
+        (text for text, key in keys.items() if key not in known), key=lambda t: (t.count(" "), t)
+    )
+    batches = [lacking[first : first + TEXTS_PER_BATCH] for first in range(0, len(lacking), TEXTS_PER_BATCH)]
+    with progress(f"Reading with {source.name}", len(lacking)) as advance:
+        for batch, results in zip(
+            batches, workers.map(partial(_measure, source), batches, "model"), strict=True
+        ):
+            fresh = {keys[text]: result for text, result in zip(batch, results, strict=True)}
+            cache.put(fresh)
+            known |= fresh
+            advance(len(batch))
+    return {text: known[key] for text, key in keys.items()}

@@ -1,0 +1,1 @@
+"""Shapley values of divergence and gain."""

@@ -1,0 +1,119 @@
+"""What is tested: one model against its own overall value, or one model against another."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from misheard_analysis.statistics.sample import Sample, run_starts
+from misheard_analysis.statistics.series import Series, divide
+
+_ROWS_AT_ONCE = 16_384
+ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The divergence of `series`, or with a `baseline`, the gain from that to `series`.
+
+    `within` and `between` are the whole set's variance components: of an utterance about its speaker for each
+    unit of denominator, and of speakers' rates. `spread` is how far one utterance's rate typically strays,
+    or 1 where none does.
+    """
+
+    series: Series
+    baseline: Series | None
+    totals: np.ndarray
+    within: float
+    between: float
+    spread: float
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether two models score the same on every utterance."""
+        new, old = self.series, self.baseline
+        return old is not None and (new.numerator, new.denominator) == (old.numerator, old.denominator)
+
+    @property
+    def overall(self) -> float:
+        return float(self.series.value(self.totals))
+
+    def effect(self, sums: np.ndarray) -> np.ndarray:
+        other = self.baseline.value(sums) if self.baseline else self.overall
+        effect = self.series.value(sums) - other
+        return np.where(np.abs(effect) <= ROUNDING * np.abs(other), 0, effect)
+
+    def weight(self, sums: np.ndarray) -> np.ndarray:
+        other = self.baseline or self.series
+        return np.asarray(sums[self.series.denominator] + sums[other.denominator]) / 2
+
+    def expected_variance(self, sums: np.ndarray, concentration: np.ndarray | float = 0) -> np.ndarray:
+        """The effect's variance in groups of this make-up that behave like the whole set.
+
+        `concentration` is the sum of squares of the speakers' shares of a group: for a divergence, of those
+        less their shares of the whole. At 0, utterances count as independent.
+        """
+        inverse = divide(1, self.weight(sums))
+        if not self.baseline:
+            inverse = inverse - divide(1, self.weight(self.totals))
+        return np.asarray(self.within * np.maximum(inverse, 0) + self.between * concentration)
+
+
+def make_contrasts(sample: Sample, all_series: list[Series]) -> list[Contrast]:
+    """Each series' divergence, then the gain within each unordered pair that shares a metric."""
+    moments = _Moments(sample, all_series)
+    pairs = [(new, old) for old, new in combinations(all_series, 2) if old.metric_id == new.metric_id]
+    return [moments.contrast(new, old) for new, old in [*((series, None) for series in all_series), *pairs]]
+
+
+class _Moments:
+    """Sums of products of residuals and denominators, from which every contrast's variances follow."""
+
+    def __init__(self, sample: Sample, all_series: list[Series]) -> None:
+        self._series = all_series
+        self._denominators = sorted({series.denominator for series in all_series})
+        self._totals = sample.block_totals.sum(axis=1)
+        self._by_utterance = self._by_speaker = self._products(sample.measures)
+        if sample.speakers[-1] + 1 < len(sample):
+            self._by_speaker = self._products(list(sample.sums(run_starts(sample.speakers))))
+
+    def _products(self, columns: list[np.ndarray]) -> np.ndarray:
+        rates = [np.nan_to_num(series.rate(self._totals)) for series in self._series]
+        products = np.zeros((len(rates) + len(self._denominators),) * 2)
+        for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
+            part = [column[start : start + _ROWS_AT_ONCE].astype(float) for column in columns]
+            residuals = [
+                part[series.numerator] - rate * part[series.denominator]
+                for series, rate in zip(self._series, rates, strict=True)
+            ]
+            terms = np.array(residuals + [part[position] for position in self._denominators])
+            products += terms @ terms.T
+        return products
+
+    def contrast(self, series: Series, baseline: Series | None) -> Contrast:
+        both = (series, baseline or series)
+        total = sum(self._totals[each.denominator] for each in both) / 2
+        if not total > 0:
+            return Contrast(series, baseline, self._totals, 0, 0, 1)
+        own, other = (self._series.index(each) for each in both)
+        weights = [len(self._series) + self._denominators.index(each.denominator) for each in both]
+
+        def squares(products: np.ndarray) -> tuple[float, float]:
+            of_residuals = products[own, own]
+            if baseline:
+                of_residuals += products[other, other] - 2 * products[own, other]
+            return max(of_residuals, 0), products[np.ix_(weights, weights)].mean()
+
+        residual_squares, weight_squares = squares(self._by_utterance)
+        speaker_squares, speaker_weight_squares = squares(self._by_speaker)
+        # Products of two utterances by one speaker show the speakers' own variance. Centring hides a part.
+        pair_weight = speaker_weight_squares - weight_squares
+        visible = 1 - speaker_weight_squares / total**2
+        between = 0.0
+        if pair_weight > 0 and visible > ROUNDING:
+            between = max(0, (speaker_squares / visible - residual_squares) / pair_weight)
+        within = max(0, (residual_squares - between * weight_squares) / total)
+        variance = (self._by_utterance[own, own] + self._by_utterance[other, other]) / 2 / weight_squares
+        return Contrast(
+            series, baseline, self._totals, float(within), float(between), float(variance**0.5) or 1
+        )

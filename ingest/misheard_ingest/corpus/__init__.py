@@ -1,0 +1,1 @@
+"""A study's sources, joined into one row for each utterance."""

@@ -1,0 +1,152 @@
+"""The attribute columns: the user's own, those derived from text and audio, and predicted tags."""
+
+from dataclasses import dataclass
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from misheard_ingest.corpus.assembly import Corpus
+from misheard_ingest.corpus.derived_attributes import PREDICTED_PREFIX, RATE_ATTRIBUTES, TEXT_ATTRIBUTES
+from misheard_ingest.errors import InputError, some, suggest
+from misheard_ingest.notes import Note
+from misheard_ingest.readers.cells import stray_words
+from misheard_ingest.study.settings import Study
+
+DEFAULT_BINS = 3
+MAX_NUMERIC_CATEGORIES = 5
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """Numeric values come with `n_bins` or `edges`; text values are categories."""
+
+    name: str
+    origin: str
+    values: pa.ChunkedArray
+    n_bins: int | None = None
+    edges: list[float] | None = None
+
+
+def attribute_names(study: Study, corpus: Corpus) -> list[str]:
+    """The study's attributes or, where it lists none, those of the subgroup paper that can be derived."""
+    names = study.attributes
+    if names is None:
+        has_text = corpus.has("reference") and not corpus.utterances["reference"].null_count
+        names = ["n_words"] if has_text else []
+        if study.utterances.audio:
+            names += [
+                "total_duration",
+                "total_silence",
+                "trimmed_duration",
+                *(RATE_ATTRIBUTES if names else []),
+            ]
+    for name in study.bins:
+        if name not in names:
+            raise InputError(
+                f"{study.name}: bins: {name!r} is not one of the attributes. {suggest(name, names)}"
+            )
+    return sorted(names, key=lambda name: (name.casefold(), name))
+
+
+def derived_names(study: Study, corpus: Corpus) -> set[str]:
+    """The user's column wins over a derived attribute of the same name."""
+    names = attribute_names(study, corpus)
+    return {name for name in names if study.attributes is None or not corpus.files.find(name)}
+
+
+def given_duration(study: Study, corpus: Corpus) -> pa.ChunkedArray | None:
+    """Seconds for each utterance, where the files tell them without the audio."""
+    if study.utterances.audio and not study.utterances.duration:
+        return None
+    if column := corpus.files.role("duration"):
+        return corpus.values(column, as_numbers=True)
+    if (
+        corpus.has("audio_start")
+        and corpus.has("audio_end")
+        and not corpus.utterances["audio_end"].null_count
+    ):
+        return pc.subtract(corpus.utterances["audio_end"], corpus.utterances["audio_start"].fill_null(0))
+    return None
+
+
+def collect_attributes(
+    study: Study,
+    corpus: Corpus,
+    measured: dict[str, pa.ChunkedArray],
+    connection: duckdb.DuckDBPyConnection,
+    notes: list[Note],
+) -> list[Attribute]:
+    """`measured` holds the text counts and acoustic measures that are available."""
+    derived = derived_names(study, corpus)
+    attributes = []
+    for name in attribute_names(study, corpus):
+        if name not in derived:
+            origin, values = "given", corpus.values(name, as_numbers=name in study.bins)
+        elif name.startswith(PREDICTED_PREFIX):
+            origin, values = "predicted", _predicted_tags(study, corpus, name, connection)
+        else:
+            origin, values = "derived", _derive(study, name, measured)
+        attributes.append(_with_bins(study, name, origin, values, notes))
+    return attributes
+
+
+def _derive(study: Study, name: str, measured: dict[str, pa.ChunkedArray]) -> pa.ChunkedArray:
+    parts = ["n_words", RATE_ATTRIBUTES[name]] if name in RATE_ATTRIBUTES else [name]
+    for part in parts:
+        if part not in measured:
+            needs = "a reference for every utterance" if part in TEXT_ATTRIBUTES else "utterances.audio"
+            if part == "total_duration":
+                needs += " or utterances.duration"
+            raise InputError(f"{study.name}: the attribute {name!r} needs {needs}. Add that, or remove it.")
+    values = [measured[part].cast(pa.float64()) for part in parts]
+    if name not in RATE_ATTRIBUTES:
+        return values[0]
+    words, seconds = values
+    return pc.divide(words, pc.if_else(pc.greater(seconds, 0), seconds, None))
+
+
+def _predicted_tags(
+    study: Study, corpus: Corpus, name: str, connection: duckdb.DuckDBPyConnection
+) -> pa.ChunkedArray:
+    task = name.removeprefix(PREDICTED_PREFIX)
+    tags = connection.sql("select utterance_id, tag from estimator.tags where task = ?", params=[task])
+    table = tags.to_arrow_table()
+    if not table.num_rows:
+        raise InputError(
+            f"{study.name}: {name!r} is not a column, and the estimator predicts no {task!r}. "
+            "Train it with that column under estimator.tasks."
+        )
+    ids = corpus.utterances["utterance_id"].cast(pa.string())
+    return table["tag"].take(pc.index_in(ids, table["utterance_id"].cast(pa.string()).combine_chunks()))
+
+
+def _with_bins(study: Study, name: str, origin: str, values: pa.ChunkedArray, notes: list[Note]) -> Attribute:
+    bins = study.bins.get(name)
+    if not pa.types.is_floating(values.type):
+        _note_doubtful_categories(name, values, notes)
+        return Attribute(name, origin, values)
+    if isinstance(bins, list):
+        return Attribute(name, origin, values, edges=bins)
+    # The first rows usually settle it, which spares a pass over them all.
+    if bins or any(
+        pc.count_distinct(part).as_py() > MAX_NUMERIC_CATEGORIES for part in (values[:999], values)
+    ):
+        return Attribute(name, origin, values, n_bins=bins or DEFAULT_BINS)
+    distinct = pc.unique(values.drop_null())
+    texts = [repr(value + 0.0).removesuffix(".0") for value in distinct.to_pylist()]
+    return Attribute(name, origin, pa.chunked_array([texts], pa.string()).take(pc.index_in(values, distinct)))
+
+
+def _note_doubtful_categories(name: str, values: pa.ChunkedArray, notes: list[Note]) -> None:
+    distinct = pc.unique(values).cast(pa.string()).drop_null()
+    if words := stray_words(distinct):
+        text = f"each number is a category, because of {some(words)}. Empty those cells to have it binned"
+        notes.append(Note("attribute", name, len(words), text, True))
+    plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(distinct, "NFKC")), ".")
+    folded = pc.value_counts(plain)
+    repeated = folded.field("values").filter(pc.greater(folded.field("counts"), 1))
+    if len(repeated):
+        variants = distinct.filter(pc.equal(plain, repeated[0])).to_pylist()
+        text = f"{some(variants)} look alike, but are separate groups"
+        notes.append(Note("attribute", name, len(repeated), text, True))

@@ -1,0 +1,97 @@
+"""Settles a study's metrics against what its models give."""
+
+from typing import Any
+
+import pyarrow.compute as pc
+
+from misheard_ingest.corpus.assembly import Corpus
+from misheard_ingest.corpus.outputs import Output
+from misheard_ingest.errors import InputError, suggest
+from misheard_ingest.study.metrics import Metric, Need
+from misheard_ingest.study.settings import Study
+
+# For each need: the output columns, of which a model must have one, and the study keys that give them.
+_NEEDS: dict[Need, tuple[set[str], str]] = {
+    "outcome": ({"is_correct", "predicted_labels"}, "`correct` or `predicted_label`"),
+    "labels": ({"predicted_labels"}, "`predicted_label`"),
+    "ranking": ({"ranked_labels"}, "`ranked_labels`, its guesses from best to worst"),
+    "transcripts": ({"hypothesis"}, "`hypothesis`"),
+    "estimates": ({"hypothesis"}, "`hypothesis`"),
+}
+
+
+def choose_metrics(study: Study, corpus: Corpus) -> list[Metric]:
+    metrics = study.metrics or [Metric.model_validate(_default_metric(study, corpus))]
+    for metric in metrics:
+        for name, output in corpus.outputs.items():
+            _check_model(study, metric, name, output)
+        if metric.needs == "transcripts" and not corpus.has("reference"):
+            raise InputError(f"{study.name}: {metric.name} needs utterances.reference, the reference column.")
+    return metrics
+
+
+def metric_row(study: Study, corpus: Corpus, metric: Metric) -> dict[str, Any]:
+    """The metric as raw.metrics holds it."""
+    return {
+        "metric": metric.name,
+        "kind": metric.kind,
+        "higher_is_better": metric.higher_is_better,
+        "target_label": metric.label,
+        "slot": _slot(study, corpus, metric) if metric.label else None,
+        "top_n": metric.top_n,
+    }
+
+
+def _default_metric(study: Study, corpus: Corpus) -> str:
+    if not any("hypothesis" in output.columns for output in corpus.outputs.values()):
+        return "accuracy"
+    if not corpus.has("reference"):
+        if not corpus.has("audio_path"):
+            raise InputError(
+                f"{study.name}: scoring transcripts needs utterances.reference. Name the column."
+            )
+        return "estimated_wer"
+    # A few blank references are silent clips. Many are audio that nobody has transcribed.
+    blank = corpus.utterances["reference"].null_count
+    is_untranscribed = blank >= 20 and blank > (0.05 if study.estimator else 0.5) * corpus.utterances.num_rows
+    return "estimated_wer" if is_untranscribed else "wer"
+
+
+def _check_model(study: Study, metric: Metric, name: str, output: Output) -> None:
+    if metric.needs == "column":
+        return
+    columns, keys = _NEEDS[metric.needs]
+    if not columns & output.columns.keys():
+        raise InputError(
+            f"{study.name}: for the metric {metric.name}, the model {name!r} needs {keys}. "
+            "Add that, or change `metrics`."
+        )
+    if metric.top_n:
+        guesses = pc.max(pc.list_value_length(output.columns["ranked_labels"])).as_py()
+        if guesses < metric.top_n:
+            raise InputError(
+                f"{study.name}: {metric.name} needs {metric.top_n} guesses, but {name!r} ranks {guesses}."
+            )
+
+
+def _slot(study: Study, corpus: Corpus, metric: Metric) -> int:
+    """Which of the label columns, counted from 1, holds the metric's class."""
+    columns = study.utterances.label
+    if metric.slot and metric.slot not in columns:
+        raise InputError(f"{study.name}: there is no slot {metric.slot!r}. {suggest(metric.slot, columns)}")
+    classes = {
+        column: pc.unique(corpus.categories(column).drop_null()).to_pylist()
+        for column in ([metric.slot] if metric.slot else columns)
+    }
+    holders = [column for column, labels in classes.items() if metric.label in labels]
+    if not holders:
+        choices = suggest(str(metric.label), [label for labels in classes.values() for label in labels])
+        raise InputError(
+            f"{study.name}: {metric.name}: no utterance has the label {metric.label!r}. {choices}"
+        )
+    if len(holders) > 1:
+        raise InputError(
+            f"{study.name}: {metric.label!r} is a class of {' and '.join(holders)}. "
+            f"Say which: {{{metric.kind}: {metric.label}, slot: {holders[0]}}}."
+        )
+    return columns.index(holders[0]) + 1

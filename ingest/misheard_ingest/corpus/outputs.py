@@ -1,0 +1,153 @@
+"""What one model said about each utterance, from its file or by running it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from misheard_ingest.audio.clips import Clip
+from misheard_ingest.corpus.joins import Files, Joined
+from misheard_ingest.corpus.labels import as_columns, as_lists, check_comparable, in_spelling_of
+from misheard_ingest.errors import InputError
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.study.settings import Study
+from misheard_ingest.workers import Workers
+
+Columns = dict[str, pa.ChunkedArray]
+
+
+@dataclass(frozen=True)
+class Output:
+    """A model's output, a row for each utterance.
+
+    `columns` has those of `is_correct`, `predicted_labels`, `ranked_labels`, `hypothesis`, `confidence`
+    and `audio_error` that apply. `measurements` has the column of each mean metric, by metric name.
+    """
+
+    source: str
+    columns: Columns
+    measurements: Columns
+    is_present: np.ndarray
+    revision: str | None = None
+
+    def filter(self, keep: np.ndarray) -> "Output":
+        return replace(
+            self,
+            columns={name: values.filter(keep) for name, values in self.columns.items()},
+            measurements={name: values.filter(keep) for name, values in self.measurements.items()},
+            is_present=self.is_present[keep],
+        )
+
+
+def read_output(study: Study, name: str, files: Files, truth: list[pa.ChunkedArray]) -> Output:
+    model = study.models[name]
+    file = files.of_model(name, model)
+    source = file.source
+    hypothesis = model.hypothesis or source.roles.get("hypothesis")
+    answers = model.predicted_label or model.ranked_labels[:1]
+    is_present = file.has_record([])
+    columns: Columns = {}
+    ranked = [guess for column in model.ranked_labels for guess in _guesses(file, column)]
+    predicted = [_guesses(file, column) for column in model.predicted_label]
+    if len(predicted) == 1 and not ranked and len(predicted[0]) > 1:
+        # One column of lists holds the slots when there are several, and a ranking otherwise.
+        ranked, predicted = ([], [[slot] for slot in predicted[0]]) if len(truth) > 1 else (predicted[0], [])
+    if model.correct:
+        columns["is_correct"] = file.aligned(source.flags(model.correct))
+        is_present = columns["is_correct"].is_valid().to_numpy()
+    elif predicted or ranked:
+        slots = [guesses[0] for guesses in predicted] or ranked[:1]
+        columns |= _label_columns(study, name, truth, slots, ranked)
+        is_present = file.has_record(answers)
+    elif hypothesis:
+        if not (model.path or model.hypothesis) and hypothesis == files.role("reference"):
+            raise InputError(f"{study.name}: models.{name} needs `path`, the file of its transcripts.")
+        columns["hypothesis"] = file.aligned(source.text(hypothesis))
+        is_present = file.has_record([hypothesis])
+    if model.confidence:
+        columns["confidence"] = file.values(model.confidence, as_numbers=True)
+    return Output(source.name, columns, _measurements(study, files, file), is_present)
+
+
+def run_model(
+    study: Study,
+    name: str,
+    files: Files,
+    truth: list[pa.ChunkedArray],
+    clips: Sequence[Clip],
+    cache: Cache,
+    workers: Workers,
+) -> Output:
+    from misheard_ingest.inference import infer
+
+    model = study.models[name]
+    hub = str(model.hub)
+    inference = infer(
+        hub,
+        clips,
+        cache,
+        workers,
+        revision=model.revision,
+        language=model.language,
+        precision=model.precision,
+    )
+    table = inference.table
+    if not table["error"].null_count:
+        raise InputError(
+            f"{study.name}: {name!r} could read none of the audio (the first clip: {table['error'][0]}). "
+            "Check the paths in the audio column."
+        )
+    columns = {"confidence": table["confidence"], "audio_error": table["error"]}
+    if inference.task == "asr":
+        columns["hypothesis"] = table["hypothesis"]
+    else:
+        ranked = as_columns(table["ranked_labels"]) if len(truth) == 1 else []
+        columns |= _label_columns(study, name, truth, as_columns(table["labels"]), ranked)
+    is_present = table["error"].is_null().to_numpy()
+    return Output(hub, columns, _measurements(study, files, None), is_present, inference.revision)
+
+
+def _guesses(file: Joined, column: str) -> list[pa.ChunkedArray]:
+    values = file.source.column(column)
+    if pa.types.is_list(values.type) or pa.types.is_large_list(values.type):
+        return as_columns(file.aligned(values))
+    return [file.aligned(file.source.categories(column))]
+
+
+def _label_columns(
+    study: Study,
+    name: str,
+    truth: list[pa.ChunkedArray],
+    slots: list[pa.ChunkedArray],
+    ranked: list[pa.ChunkedArray],
+) -> Columns:
+    whose = f"{study.name}: {name!r}"
+    if len(slots) != len(truth) or (ranked and len(truth) > 1):
+        raise InputError(
+            f"{whose} predicts {1 if ranked else len(slots)} label(s) for each utterance, "
+            f"but utterances.label names {len(truth)}. Name one true column for each predicted one."
+        )
+    slots = [in_spelling_of(true, slot) for true, slot in zip(truth, slots, strict=True)]
+    for true, slot in zip(truth, slots, strict=True):
+        check_comparable(true, slot, whose)
+    columns = {"predicted_labels": as_lists(slots)}
+    if ranked:
+        ranked = [in_spelling_of(truth[0], guess) for guess in ranked]
+        is_runner_up_list = not pc.all(pc.equal(ranked[0], slots[0])).as_py()
+        columns["ranked_labels"] = as_lists(slots + ranked if is_runner_up_list else ranked)
+    return columns
+
+
+def _measurements(study: Study, files: Files, own_file: Joined | None) -> Columns:
+    """A mean reads the model's own file or, where no model's file has the column, the utterances'."""
+    measurements = {}
+    for metric in study.metrics:
+        if metric.column:
+            is_per_model = own_file and files.model_file_with(metric.column)
+            file = own_file if is_per_model else files.find(metric.column) or own_file
+            measurements[metric.name] = (file or Joined(files.utterances)).values(
+                metric.column, as_numbers=True
+            )
+    return measurements

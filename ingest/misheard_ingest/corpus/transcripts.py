@@ -1,0 +1,80 @@
+"""Scores every model's transcripts against the corpus's references."""
+
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from misheard_ingest.corpus.assembly import Corpus
+from misheard_ingest.corpus.outputs import Columns
+from misheard_ingest.errors import InputError, some
+from misheard_ingest.notes import Note
+from misheard_ingest.study.settings import Study
+from misheard_ingest.workers import Workers
+
+
+@dataclass(frozen=True)
+class Transcripts:
+    normalizer: str | None = None
+    normalizer_version: str | None = None
+    references: Columns = field(default_factory=dict)
+    counts: Columns = field(default_factory=dict)
+    models: dict[str, Columns] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+
+
+def score_transcripts(
+    study: Study, corpus: Corpus, workers: Workers, needs_counts: bool, *, blank_is_unknown: bool
+) -> Transcripts:
+    """A blank reference is an empty one, unless `blank_is_unknown`: then its utterance has no scores."""
+    hypotheses = {
+        name: o.columns["hypothesis"] for name, o in corpus.outputs.items() if "hypothesis" in o.columns
+    }
+    if not corpus.has("reference") or not (hypotheses or needs_counts):
+        return Transcripts()
+    from misheard_ingest import scoring
+
+    references = corpus.utterances["reference"]
+    source = corpus.files.utterances
+    if hypotheses and references.null_count and not blank_is_unknown:
+        _check_none_is_absent(corpus)
+    normalizer = scoring.choose_normalizer(references, study.normalizer)
+    try:
+        scores = scoring.score(
+            references, list(hypotheses.values()), normalizer, workers, alternatives=source.has_alternatives
+        )
+    except scoring.TranscriptError as error:
+        file = source.name if error.model is None else corpus.outputs[list(hypotheses)[error.model]].source
+        utterance_id = corpus.utterances["utterance_id"][error.row].as_py()
+        raise InputError(f"{file}: the transcript of {utterance_id!r} {error.problem}") from None
+
+    has_unknown = blank_is_unknown and references.null_count > 0
+
+    def columns(table: pa.Table) -> Columns:
+        return {
+            name: pc.if_else(references.is_valid(), values, None) if has_unknown else values
+            for name, values in zip(table.column_names, table.columns, strict=True)
+        }
+
+    counts = columns(scores.references)
+    normalized = {"normalized_reference": counts.pop("normalized_reference")}
+    return Transcripts(
+        normalizer,
+        scoring.normalizer_version(normalizer),
+        normalized,
+        {} if has_unknown else counts,
+        {name: columns(table) for name, table in zip(hypotheses, scores.models, strict=True)},
+        [Note("scoring", "transcripts", None, note) for note in scores.notes],
+    )
+
+
+def _check_none_is_absent(corpus: Corpus) -> None:
+    """A record that omits its reference was not transcribed: its hypothesis is not all insertions."""
+    column = str(corpus.files.role("reference"))
+    file = corpus.files.holding(column)
+    absent = corpus.files.ids.filter(corpus.kept & ~file.has_record([column]))
+    if len(absent):
+        raise InputError(
+            f"{file.source.name} has no {column!r} for {some(absent)}. "
+            'Add it ("" where nothing is said), or remove those utterances.'
+        )

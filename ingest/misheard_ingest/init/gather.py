@@ -1,0 +1,177 @@
+"""From the paths on the command line to sources: folders opened, shards joined, clutter set aside."""
+
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from misheard_ingest.errors import InputError
+from misheard_ingest.init import vocabulary
+from misheard_ingest.init.linking import id_candidates
+from misheard_ingest.init.plan import Input
+from misheard_ingest.readers import files_matching, hugging_face, kaldi, librispeech, read_source, whisper
+from misheard_ingest.readers.files import existing, plain_name, shown, visible
+from misheard_ingest.readers.ids import AUDIO_EXTENSIONS, are_distinct
+
+_DEEPEST = 3
+_TABLES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods", ".trn", ".stm", ".ctm"}
+_PERHAPS_DATA = {"", ".json", ".txt", ".hyp", ".ref", ".tra"}
+_CLUTTER_SUFFIXES = {
+    ".yml",
+    ".yaml",
+    ".md",
+    ".py",
+    ".sh",
+    ".duckdb",
+    ".wal",
+    ".html",
+    ".pdf",
+    ".png",
+    ".log",
+    ".lock",
+}
+_CLUTTER_NAME = re.compile(
+    r"(licen[cs]e|readme|copying|notice|changelog|makefile|books\.txt|chapters\.txt)", re.I
+)
+_AUDIO_FOLDERS = ("audio", "clips", "wav", "wavs", "flac")
+
+
+def gather(paths: Sequence[Path], left_out: dict[str, str]) -> list[Input]:
+    """Read what can be read, and say in `left_out` what was not. A broken table is an error."""
+    named = [Path(os.path.normpath(match.absolute())) for path in paths for match in files_matching(path)]
+    inputs, errors = [], []
+    for path in dict.fromkeys(_entries(named, 0, left_out)):
+        try:
+            inputs.append(Input(path, read_source(path)))
+        except InputError as error:
+            if _suffix(path) in _TABLES or len(named) == 1:
+                raise
+            errors.append(error)
+            left_out[shown(path)] = str(error)
+    if errors and not inputs:
+        raise errors[0]
+    if not inputs:
+        raise InputError(
+            "None of these is a file of utterances or predictions. "
+            "Name the test set and each model's output, such as: misheard init test.csv whisper.csv"
+        )
+    return _with_shards_joined(inputs)
+
+
+def _entries(paths: Sequence[Path], depth: int, left_out: dict[str, str]) -> Iterator[Path]:
+    """Paths that `read_source` takes, in the order given."""
+    siblings = defaultdict(list)
+    for path in paths:
+        siblings[path.parent, _suffix(path)].append(path)
+    clips: dict[tuple[Path, str], Path] = {}
+    for (folder, suffix), files in siblings.items():
+        if _are_clips(files):
+            whole = folder if whisper.transcript_files(folder) else folder / f"*{suffix}"
+            clips |= {(folder, plain_name(path).stem): whole for path in files}
+    for path in paths:
+        name, suffix = plain_name(path).name, _suffix(path)
+        if path.is_dir():
+            yield from _folder_entries(path, depth, left_out)
+        elif suffix[1:] in AUDIO_EXTENSIONS:
+            continue
+        elif (
+            clip := (path.parent, plain_name(path).stem)
+        ) in clips:  # Whisper writes several formats of each
+            yield clips[clip]
+        elif (
+            _CLUTTER_NAME.match(name)
+            or suffix in _CLUTTER_SUFFIXES
+            or (depth and suffix not in _TABLES | _PERHAPS_DATA)
+        ):
+            left_out[shown(path)] = "not a data file"
+        elif _is_in_kaldi_folder(path):
+            yield path.parent
+        elif re.search(r"-\d+-of-\d+", name):
+            yield path.with_name(re.sub(r"-\d+-of-\d+.*?(?=\.\w)", "-*", glob.escape(path.name), count=1))
+        else:
+            yield path
+
+
+def _folder_entries(folder: Path, depth: int, left_out: dict[str, str]) -> Iterator[Path]:
+    if depth and folder.name in _AUDIO_FOLDERS and not existing(folder, "metadata.csv", "metadata.jsonl"):
+        return
+    children = visible(folder.iterdir())
+    subfolders = {child for child in children if child.is_dir()}
+    if _is_one_dataset(folder, subfolders):
+        yield folder
+        children = [
+            child for child in children if child.is_file() and _suffix(child) in _TABLES - {".parquet"}
+        ]
+    elif kaldi.is_data_folder(folder) or depth >= _DEEPEST:
+        children = [child for child in children if child not in subfolders]
+    yield from _entries(children, depth + 1, left_out)
+
+
+def _is_one_dataset(folder: Path, subfolders: set[Path]) -> bool:
+    """Whether the subfolders are the splits, speakers or chapters of one thing."""
+
+    def fill_subfolders(files: Sequence[Path]) -> bool:
+        return bool(files) and subfolders <= {folder / file.relative_to(folder).parts[0] for file in files}
+
+    splits = hugging_face.split_files(folder)
+    if (
+        len(splits) > 1
+        and "" not in splits
+        and fill_subfolders([f for files in splits.values() for f in files])
+    ):
+        return True
+    if fill_subfolders(librispeech.transcript_files(folder)):
+        return True
+    if len(subfolders) < 2 or any(map(kaldi.is_data_folder, subfolders)):
+        return False
+    files = whisper.transcript_files(folder)
+    return fill_subfolders(files) and len({file.name for file in files}) == len(files)
+
+
+def _are_clips(files: Sequence[Path]) -> bool:
+    files = [file for file in files if not _CLUTTER_NAME.match(file.name)]
+    if any(vocabulary.key(plain_name(file).stem) in vocabulary.TRUTH_WORDS for file in files):
+        return False
+    try:
+        return bool(files) and whisper.are_transcripts(files)
+    except InputError:
+        return False
+
+
+def _is_in_kaldi_folder(path: Path) -> bool:
+    name = plain_name(path).name
+    is_member = kaldi.is_kaldi_name(name) or name == "segments" or name.endswith(".scp")
+    return (
+        is_member and kaldi.is_data_folder(path.parent) and bool(existing(path.parent, "wav.scp", "utt2spk"))
+    )
+
+
+def _with_shards_joined(inputs: list[Input]) -> list[Input]:
+    """Files whose names differ in a number are shards if they share no id, and else different models."""
+    groups = defaultdict(list)
+    for file in inputs:
+        pattern = file.path.with_name(re.sub(r"\d+", "[0-9]*", glob.escape(file.path.name)))
+        groups[pattern if file.path.is_file() else file.path].append(file)
+    joined = []
+    for pattern, files in groups.items():
+        if len(files) > 1 and _are_shards(files) and len(files_matching(pattern)) == len(files):
+            joined.append(Input(pattern, read_source(pattern)))
+        else:
+            joined += files
+    return joined
+
+
+def _are_shards(files: Sequence[Input]) -> bool:
+    columns = id_candidates(files[0])
+    if not columns or any(file.columns != files[0].columns for file in files):
+        return False
+    ids = [chunk for file in files for chunk in file.source.categories(columns[0]).chunks]
+    return are_distinct(pa.chunked_array(ids, pa.string()))
+
+
+def _suffix(path: Path) -> str:
+    return plain_name(path).suffix.lower()

@@ -1,0 +1,1 @@
+"""The raw tables, which are all that dbt reads."""

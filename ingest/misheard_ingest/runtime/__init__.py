@@ -1,0 +1,1 @@
+"""What long work runs on: the cache, processes, a cluster and progress bars."""

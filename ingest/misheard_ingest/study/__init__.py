@@ -1,0 +1,1 @@
+"""The study file: its keys, its metrics, and reading it from YAML."""

@@ -1,0 +1,156 @@
+"""`misheard estimator`: train, probe and apply a predictor of WER that needs no references."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+from misheard.cli.commands.options import db_option, scheduler_option, study_argument
+
+_PAPER_OPTIONS = ("inputs", "epochs", "tasks", "no_tasks", "wer_values", "word_vectors")
+
+
+def _points(_context: click.Context, _parameter: click.Parameter, text: str | None) -> list[float] | None:
+    if text is None:
+        return None
+    try:
+        values = sorted({float(part) / 100 for part in text.split(",")})
+    except ValueError:
+        values = []
+    if len(values) < 2 or not all(0 <= value < math.inf for value in values) or values[-1] <= 0.02:
+        raise click.BadParameter("give two or more WERs in percent, such as 0,25,50,75,100,150.")
+    return values
+
+
+def _model(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
+    return str(Path(name).resolve()) if name and Path(name).is_dir() else name
+
+
+@click.group()
+def estimator() -> None:
+    """Estimate WER without references.
+
+    \b
+    Examples:
+      misheard estimator train transcribed.yml
+      misheard estimator predict untranscribed.yml --db calls.duckdb
+    """
+
+
+@estimator.command()
+@study_argument
+@db_option
+@scheduler_option
+@click.option("--ctc", metavar="MODEL", callback=_model, help="In place of facebook/wav2vec2-base-960h.")
+@click.option("--whisper", metavar="MODEL", callback=_model, help="In place of openai/whisper-small.")
+@click.option("--language-model", metavar="MODEL", callback=_model, help="In place of openai-community/gpt2.")
+@click.option("--language", metavar="CODE", help="The language that Whisper expects.  [default: en]")
+@click.option(
+    "--paper", is_flag=True, help="Train the networks of Elloumi et al. instead, with the options below."
+)
+@click.option(
+    "--inputs", type=click.Choice(["both", "text", "signal"]), help="The branches.  [default: both]"
+)
+@click.option("--epochs", type=click.IntRange(min=1), help="Carries on from any checkpoint.  [default: 50]")
+@click.option(
+    "--task", "tasks", metavar="COLUMN", multiple=True, help="In place of estimator.tasks. Repeatable."
+)
+@click.option("--no-tasks", is_flag=True, help="Train only the network that predicts WER alone.")
+@click.option(
+    "--wer-values", metavar="LIST", callback=_points, help="In percent.  [default: 0,25,50,75,100,150]"
+)
+@click.option("--word-vectors", type=click.Path(path_type=Path), help="Word vectors of size 100, as text.")
+def train(study: Path, db: Path, scheduler: str | None, paper: bool, **options: Any) -> None:
+    """Train an estimator on the utterances that have references.
+
+    It is saved under estimator.path, or else beside the warehouse. The first run downloads 2 GB of
+    pre-trained models and listens to all the audio. A run that is stopped carries on where it was.
+
+    --paper trains a network for every combination of tasks, which takes hours without a GPU.
+
+    \b
+    Examples:
+      misheard estimator train study.yml
+      misheard estimator train study.yml --paper --epochs 10 --task accent
+    """
+    given = {name: value for name, value in options.items() if value}
+    if misplaced := [name for name in given if (name in _PAPER_OPTIONS) != paper]:
+        option = "task" if misplaced[0] == "tasks" else misplaced[0].replace("_", "-")
+        raise click.UsageError(f"--{option} {'does not go with' if paper else 'needs'} --paper.")
+    if given.pop("no_tasks", False) and given.setdefault("tasks", ()):
+        raise click.UsageError("Give either --task or --no-tasks.")
+
+    from misheard.cli.terminal import estimator as summary
+    from misheard.cli.terminal import print_line
+    from misheard.estimation import train_default, train_paper
+    from misheard.queries.marts import Marts
+
+    trained = (train_paper if paper else train_default)(study, db, scheduler=scheduler, **given)
+    for remark in trained.remarks:
+        print_line(remark)
+    with Marts(db) as marts:
+        summary.show_performance(marts, trained.family)
+    print_line(f"\nSaved the estimator in {trained.folder}. Name that as estimator.path in other studies.")
+    print_line(f"In {db}: wer_estimates, estimator_performance and estimator_accuracy.")
+
+
+@estimator.command()
+@study_argument
+@db_option
+@scheduler_option
+@click.option(
+    "--task", "tasks", metavar="COLUMN", multiple=True, help="In place of estimator.tasks. Repeatable."
+)
+@click.option("--model", help="Whose hypotheses to read.  [default: the study's first]")
+@click.option("--estimator", "families", metavar="NAME", multiple=True, help="Such as paper.  [default: all]")
+def probe(study: Path, db: Path, **options: Any) -> None:
+    """Measure what each layer of a trained estimator knows about accent, style or any other column.
+
+    \b
+    Examples:
+      misheard estimator probe study.yml
+      misheard estimator probe study.yml --estimator paper --task gender
+    """
+    from misheard import estimation
+    from misheard.cli.terminal import estimator as summary
+    from misheard.cli.terminal import print_line
+    from misheard.queries.marts import Marts
+
+    saved = estimation.probe(study, db, **options)
+    with Marts(db) as marts:
+        summary.show_probes(marts)
+    if saved == ["default"]:
+        print_line("For the paper's nine layers, first run `misheard estimator train --paper`.")
+    print_line(f"In {db}: estimator_accuracy, estimator_confusions and estimator_tsne.")
+
+
+@estimator.command()
+@study_argument
+@db_option
+@scheduler_option
+def predict(study: Path, db: Path, scheduler: str | None) -> None:
+    """Estimate each utterance's WER with a trained estimator.
+
+    Where the study lacks references, this also finds its weak subgroups, on the metric estimated_wer.
+
+    \b
+    Example:
+      misheard estimator predict study.yml --db calls.duckdb
+    """
+    from misheard import estimation
+    from misheard.cli.terminal import estimator as summary
+    from misheard.cli.terminal import print_line
+    from misheard.cli.terminal.summary import show_run
+    from misheard.queries.marts import Marts
+
+    caveats = estimation.predict(study, db, scheduler=scheduler)
+    with Marts(db) as marts:
+        summary.show_estimates(marts)
+        print_line("Each utterance's estimate is in wer_estimates; see also transcribe_next.", indent=2)
+        print_line()
+        if marts.metric().is_estimate:
+            show_run(marts)  # the caveats are in its data summary
+        else:
+            for line in [*caveats, f"Wrote {db}."]:
+                print_line(line)

@@ -1,0 +1,63 @@
+"""`misheard top`: whom each model fails."""
+
+from pathlib import Path
+
+import click
+
+from misheard.cli.commands.options import db_option, json_option, metric_option
+
+
+@click.command()
+@db_option
+@click.option("--model", "models", metavar="NAME", multiple=True, help="In place of every model. Repeatable.")
+@metric_option
+@click.option(
+    "--limit",
+    "-n",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    default=10,
+    show_default=True,
+    help="Rows for each model.",
+)
+@click.option(
+    "--subgroups", is_flag=True, help="Rank every subgroup by divergence, untested, as the paper does."
+)
+@json_option
+def top(
+    db: Path, models: tuple[str, ...], metric: str | None, limit: int, subgroups: bool, as_json: bool
+) -> None:
+    """Show each model's weaknesses: confirmed ones, then leads.
+
+    \b
+    Examples:
+      misheard top
+      misheard top --model whisper --metric cer
+      misheard top --subgroups -n 20
+    """
+    from misheard.cli.terminal import print_json
+    from misheard.cli.terminal.findings import show_caveats, show_weaknesses, show_worst_subgroups
+    from misheard.queries import answers
+    from misheard.queries.marts import Marts
+
+    with Marts(db) as marts:
+        chosen, names = marts.metric(metric), [marts.model(name) for name in models] or marts.models
+        if subgroups:
+            worst = {
+                name: marts.rows(
+                    "from worst_subgroups(?, of_metric := ?, top := ?)", name, chosen.name, limit
+                )
+                for name in names
+            }
+            if as_json:
+                print_json([row for rows in worst.values() for row in rows])
+            else:
+                show_worst_subgroups(worst, chosen)
+            return
+        found = [answers.weaknesses(marts, name, chosen) for name in names]
+        if as_json:
+            print_json([weaknesses.first(limit) for weaknesses in found])
+            return
+        for weaknesses in found:
+            show_weaknesses(weaknesses, limit, marts.unit)
+        show_caveats(answers.caveats(marts, names, chosen))

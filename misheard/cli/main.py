@@ -1,0 +1,73 @@
+"""The `misheard` command."""
+
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from misheard_ingest.errors import BuildError, InputError, suggest
+
+# In the order that help lists them, each with its module in `misheard.cli.commands`.
+COMMANDS = {
+    "demo": "run",
+    "init": "init",
+    "run": "run",
+    "ingest": "run",
+    "top": "top",
+    "explain": "explain",
+    "compare": "compare",
+    "check": "compare",
+    "sql": "sql",
+    "report": "report",
+    "export": "export",
+    "estimator": "estimator",
+}
+BAD_INPUT = 2
+BUILD_FAILED = 4
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"There is no command {cmd_name!r}. {suggest(cmd_name, COMMANDS)}")
+        command: click.Command = getattr(
+            import_module(f"misheard.cli.commands.{COMMANDS[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            _stop(f"Error: {error}", BAD_INPUT)
+        except BuildError as error:
+            _stop(f"The build failed, and the warehouse was left as it was.\n{error}", BUILD_FAILED)
+        except (KeyboardInterrupt, RuntimeError) as error:
+            # DuckDB turns Ctrl-C into a RuntimeError.
+            if isinstance(error, RuntimeError) and "Query interrupted" not in str(error):
+                raise
+            _stop("Stopped.", INTERRUPTED)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="misheard", message="misheard %(version)s")
+def main() -> None:
+    """Whom your speech model fails, how sure you can be, why, and whether the next model fixes it.
+
+    \b
+    Examples:
+      misheard demo
+      misheard init test.csv old.csv new.csv
+      misheard run study.yml
+      misheard compare old new
+    """

@@ -1,0 +1,1 @@
+"""Reads the marts for the command line, the API and the report."""

@@ -1,5 +1,0 @@
-"""What the commands print."""
-
-from misheard.terminal.output import as_plain, print_json, print_line, print_result
-
-__all__ = ["as_plain", "print_json", "print_line", "print_result"]

@@ -1,0 +1,36 @@
+{{ config(materialized='ephemeral') }}
+
+-- The terms of estimated_wer. Where a random share of the utterances has references, each of those also
+-- carries the estimator's mistake on it, scaled up to stand for the others' (prediction-powered inference).
+-- Other references stand only for themselves. With a reference for all, the metric is the estimate alone.
+with estimates as (
+    select * from {{ ref('int_wer_estimates') }}
+    where estimator = 'default'
+),
+
+utterances as (
+    select * from {{ ref('stg_utterances') }}
+),
+
+mistakes as (
+    select
+        case
+            when (select count(utterances.reference) = count(*) from utterances) then 0
+            else 1 / coalesce(study.referenced_share, 1)
+        end as weight
+    from {{ ref('stg_study') }} as study
+)
+
+select
+    models.model_id,
+    metrics.metric_id,
+    utterances.utterance_index,
+    estimates.expected_errors
+    + coalesce(mistakes.weight * (estimates.word_errors - estimates.expected_errors), 0) as numerator,
+    estimates.expected_words
+    + coalesce(mistakes.weight * (estimates.reference_words - estimates.expected_words), 0) as denominator
+from estimates
+inner join {{ ref('stg_metrics') }} as metrics on metrics.kind = 'estimated_wer'
+inner join {{ ref('stg_models') }} as models using (model)
+inner join utterances using (utterance_id)
+cross join mistakes

@@ -1,0 +1,14 @@
+from misheard_analysis.statistics.tables import evidence_table
+
+
+def model(dbt, session):
+    study = dbt.ref("stg_study")
+    return evidence_table(
+        series=dbt.ref("int_series"),
+        scores=dbt.ref("int_scores"),
+        items=dbt.ref("int_items"),
+        utterance_items=dbt.ref("int_utterance_items"),
+        utterances=dbt.ref("stg_utterances"),
+        subgroups=dbt.ref("int_frequent_itemsets"),
+        min_count=study.select("min_count").fetchall()[0][0],
+    )

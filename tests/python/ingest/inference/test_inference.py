@@ -1,0 +1,194 @@
+"""What models output, against transformers' own way of running them."""
+
+import csv
+import itertools
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tiny_models
+from misheard_ingest.audio.clips import Clip
+from misheard_ingest.errors import InputError
+from misheard_ingest.inference import infer
+from misheard_ingest.inference.transcription import is_runaway
+from misheard_ingest.inference.windows import windows
+from misheard_ingest.runtime.cache import Cache
+from misheard_ingest.workers import Workers
+from tiny_models import ACTIONS, LOCATIONS, OBJECTS, RATE, clip_of, sound
+
+SOUNDS = [sound(0.4 + 0.3 * seed, seed) for seed in range(6)]
+CLIPS = [clip_of(samples) for samples in SOUNDS]
+FAMILIES = ["ctc", "whisper", "moonshine", "classifier", "intent"]
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    return {
+        "ctc": tiny_models.ctc(folder / "ctc"),
+        "whisper": tiny_models.whisper(folder / "whisper"),
+        "whisper.en": tiny_models.whisper(folder / "whisper.en", multilingual=False),
+        "moonshine": tiny_models.moonshine(folder / "moonshine"),
+        "classifier": tiny_models.classifier(folder / "classifier", [f"class {n}" for n in range(24)]),
+        "intent": tiny_models.intent_classifier(folder / "intent"),
+    }
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a model with an empty cache each time."""
+    numbers = itertools.count()
+
+    def rows(hub, clips, **options):
+        with Cache(tmp_path / f"cache-{next(numbers)}") as cache:
+            return infer(hub, clips, cache, Workers(), **options).table.to_pylist()
+
+    return rows
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+def test_ctc_agrees_with_the_pipeline(models, run):
+    pipeline = transformers.pipeline("automatic-speech-recognition", models["ctc"])
+    markers = ("<s>", "</s>")
+    heard = column(run(models["ctc"], CLIPS), "hypothesis")
+    for samples, ours in zip(SOUNDS, heard, strict=True):
+        theirs = pipeline(samples)["text"]
+        for marker in markers:
+            theirs = theirs.replace(marker, "")
+        assert ours == theirs.strip()
+    assert len(set(heard)) == len(CLIPS)
+
+
+@pytest.mark.parametrize(
+    ("name", "language"), [("whisper", None), ("whisper", "de"), ("whisper.en", None), ("moonshine", None)]
+)
+def test_decoders_agree_with_generate(models, run, name, language):
+    network = transformers.AutoModelForSpeechSeq2Seq.from_pretrained(models[name])
+    extractor = transformers.AutoFeatureExtractor.from_pretrained(models[name])
+    tokenizer = transformers.AutoTokenizer.from_pretrained(models[name])
+    options = {"whisper": {"language": language, "task": "transcribe"}, "moonshine": {"max_length": 20}}
+    expected = []
+    for samples in SOUNDS:
+        inputs = extractor(samples, sampling_rate=RATE, return_tensors="pt")
+        tokens = network.generate(**inputs, **options.get(name, {}))[0]
+        expected.append(tokenizer.decode(tokens, skip_special_tokens=True).strip())
+    assert column(run(models[name], CLIPS, language=language), "hypothesis") == expected
+    assert len(set(expected)) > 1
+
+
+def test_a_classifier_agrees_with_the_pipeline(models, run):
+    pipeline = transformers.pipeline("audio-classification", models["classifier"])
+    for samples, row in zip(SOUNDS, run(models["classifier"], CLIPS), strict=True):
+        expected = pipeline(samples)[:10]
+        assert row["ranked_labels"] == column(expected, "label")
+        assert row["labels"] == [expected[0]["label"]]
+        assert row["confidence"] == pytest.approx(expected[0]["score"], abs=1e-4)
+
+
+def test_each_intent_slot_takes_its_own_best_label(models, run, tmp_path):
+    network = transformers.AutoModelForAudioClassification.from_pretrained(models["intent"])
+    network.classifier.weight.data.zero_()
+    names = ACTIONS + OBJECTS + LOCATIONS
+    # The first and last label of each head, so that a boundary that is off by one shows.
+    for best, expected in [
+        ([0, 6, 20], ["change language", "none", "none"]),
+        ([5, 19, 23], ["bring", "object 12", "washroom"]),
+    ]:
+        odds = torch.ones(len(names))
+        odds[best] = torch.tensor([5.0, 13.0, 3.0])  # as much as the rest of its head together
+        network.classifier.bias.data = odds.log()
+        folder = tiny_models.intent_classifier(tmp_path / str(best[0]))
+        network.save_pretrained(folder)
+        (row,) = run(folder, CLIPS[:1])
+        assert (row["labels"], row["ranked_labels"], row["hypothesis"]) == (expected, None, None)
+        assert row["confidence"] == pytest.approx(0.5**3)
+
+
+def but_for_rounding(rows):
+    """Threads share a product's sums out by its size, which moves a confidence's last digits."""
+    return [row | {"confidence": pytest.approx(row["confidence"], abs=1e-4)} for row in rows]
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+@pytest.mark.parametrize("name", ["ctc", "whisper", "classifier"])
+def test_neighbours_in_a_batch_change_nothing(models, run, name, precision):
+    together = but_for_rounding(run(models[name], CLIPS, precision=precision))
+    assert run(models[name], CLIPS[::-1], precision=precision) == together[::-1]
+    assert [run(models[name], [clip], precision=precision)[0] for clip in CLIPS[:3]] == together[:3]
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_odd_audio_gets_a_result_or_a_reason(models, run, name, tmp_path):
+    usable = [clip_of(np.zeros(RATE)), clip_of(np.array([0.5])), clip_of(sound(0.5), rate=44_100), CLIPS[0]]
+    rows = run(models[name], [Clip(data=b"not audio"), *usable, Clip(str(tmp_path / "absent.wav"))])
+    assert [row["error"] is None for row in rows] == [False, True, True, True, True, False]
+    assert all(0 <= row["confidence"] <= 1 for row in rows[1:-1])
+    assert [rows[-2]] == but_for_rounding(run(models[name], CLIPS[:1]))
+    assert rows[0]["hypothesis"] is rows[0]["labels"] is None
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_end_of_a_long_clip_is_heard(models, run, name):
+    start = sound(35)
+    first, second = run(models[name], [clip_of(np.concatenate([start, sound(5, end)])) for end in (1, 2)])
+    assert first != second
+
+
+def test_a_window_that_fills_whispers_decoder_is_heard_in_parts(run, tmp_path):
+    folder = tiny_models.whisper(tmp_path / "model", positions=6)
+    short, long = column(run(folder, [clip_of(sound(9)), clip_of(sound(25))]), "hypothesis")
+    assert len(short) <= 2
+    assert len(long.replace(" ", "")) > 2
+
+
+@given(st.integers(1, 20_000), st.integers(0, 99))
+def test_windows_cover_the_audio_and_none_is_too_long_or_a_sliver(length, seed):
+    samples = np.random.default_rng(seed).normal(size=length).astype(np.float32)
+    parts = list(windows(samples, 100, 30))
+    assert np.array_equal(np.concatenate(parts), samples)
+    assert all(min(length, 750) <= len(part) <= 3000 for part in parts)
+
+
+def test_windows_end_in_a_pause():
+    samples = sound(50)
+    samples[22 * RATE : round(22.3 * RATE)] = 0
+    first, _ = windows(samples, RATE, 30)
+    assert 22 < len(first) / RATE < 22.3
+
+
+def test_only_output_that_is_both_long_and_looping_is_a_runaway():
+    assert is_runaway([1, 2, 3] * 30, seconds=3)
+    assert not is_runaway([1, 2, 3] * 30, seconds=20)
+    assert not is_runaway(list(range(400)), seconds=3)
+
+
+def test_a_language_may_be_a_code_or_a_name(models, run):
+    german = run(models["whisper"], CLIPS[:2], language="de")
+    assert run(models["whisper"], CLIPS[:2], language="German") == german
+    assert run(models["whisper"], CLIPS[:2], language="de-AT") == german
+    assert run(models["whisper"], CLIPS[:2], language="en") != german
+    with pytest.raises(InputError, match=r"no language 'germn'\. Did you mean 'german'"):
+        run(models["whisper"], CLIPS[:1], language="germn")
+    with pytest.raises(InputError, match="no language 'de'"):
+        run(models["whisper.en"], CLIPS[:1], language="de")
+
+
+@pytest.mark.parametrize("hub", ["facebook/wav2vec2-base-960h", "openai/whisper-tiny"])
+def test_real_models_give_the_published_transcripts(real_data, run, hub):
+    speech = real_data / "speech"
+    with (speech / "utterances.csv").open() as file:
+        paths = {row["id"]: str(speech / row["audio"]) for row in csv.DictReader(file)}
+    with (speech / f"{hub.partition('/')[2]}.csv").open() as file:
+        published = list(csv.DictReader(file))[:3000:1000]
+    rows = run(hub, [Clip(paths[row["id"]]) for row in published], language="en")
+    assert column(rows, "hypothesis") == [row["hypothesis"].strip() for row in published]
+    if "confidence" in published[0]:
+        expected = [float(row["confidence"]) for row in published]
+        assert column(rows, "confidence") == pytest.approx(expected, abs=1e-3)
