@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from os.path import exists, isdir  # unlike Path's methods, they take any text without raising
 from pathlib import Path
@@ -15,6 +15,7 @@ from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.readers import (
     common_voice,
     ctm,
+    database,
     delimited,
     fluent,
     hugging_face,
@@ -28,19 +29,19 @@ from misheard_ingest.readers import (
     spreadsheet,
     whisper,
 )
-from misheard_ingest.readers.files import shown, visible
+from misheard_ingest.readers.files import encoded_as, shown, visible
 from misheard_ingest.readers.formats import format_of
+from misheard_ingest.readers.records import arrow_source
 from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import stacked, with_column
 
 ROW_NUMBER = "row_number"
 """A column that any source has on request. It is never an id by default: files may differ in order."""
 
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _FILE_READERS = {
-    "delimited": delimited.read,
     "json": json_records.read,
     "parquet": parquet.read,
-    "spreadsheet": spreadsheet.read,
     "kaldi": kaldi.read_file,
     "lhotse": lhotse.read,
     "speakers": librispeech.read_speakers,
@@ -51,21 +52,46 @@ _FILE_READERS = {
 _TABLE_LAYOUTS = (nemo.recognise, common_voice.recognise, fluent.recognise, hugging_face.recognise)
 
 
+@dataclass(frozen=True)
+class _Request:
+    wanted: Collection[str]
+    segments: Source | None
+    table: str | None
+    delimiter: str | None
+
+
 def read_source(
-    path: Path, *, wanted: Collection[str] = (), segments: Source | None = None, frame: Any = None
+    path: Path,
+    *,
+    wanted: Collection[str] = (),
+    segments: Source | None = None,
+    frame: Any = None,
+    table: str | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
 ) -> Source:
     """Read a file, a folder in a known layout, or a glob.
 
     `wanted` names the columns in use, which helps to find the header and lets others go unread.
-    `segments` is the utterances' source, among which a ctm file shares out its words.
-    `frame` is a DataFrame to read in place of the path, which then only names it.
+    `segments` is the utterances' source, among which timed words are shared out.
+    `frame` is a DataFrame or an Arrow table to read in place of the path, which then only names it.
+    `table` is a DuckDB file's table or view, or a workbook's sheet.
     """
-    if frame is not None:
+    if isinstance(frame, pa.Table):
+        source = arrow_source(str(path), frame, wanted)
+    elif frame is not None:
         from misheard_ingest.readers import frames  # pandas is slow to import
 
         source = frames.read(str(path), frame, wanted)
     else:
-        source = _read_path(path, wanted, segments)
+        decoded = encoded_as(encoding)
+        source = decoded(_read_path)(path, _Request(wanted, segments, table, _character(path, delimiter)))
+        # These two may look at the file again.
+        source = replace(
+            source,
+            locate=source.locate and decoded(source.locate),
+            omits=source.omits and decoded(source.omits),
+        )
     if not source.table.num_rows:
         raise InputError(f"{source.name} has no rows of data. Check that it is the right file, and whole.")
     if ROW_NUMBER in wanted and not source.find(ROW_NUMBER):
@@ -95,28 +121,55 @@ def files_matching(path: Path) -> list[Path]:
     return files
 
 
-def _read_path(path: Path, wanted: Collection[str], segments: Source | None) -> Source:
+def _character(path: Path, delimiter: str | None) -> str | None:
+    character = delimiter and _DELIMITER_NAMES.get(delimiter.lower(), delimiter)
+    if character is not None and (len(character) != 1 or character in '"\r\n'):
+        raise InputError(
+            f'{shown(path)}: `delimiter` must be one character, such as ";", or tab. It is {delimiter!r}.'
+        )
+    return character
+
+
+def _read_path(path: Path, request: _Request) -> Source:
     try:
         if isdir(path):  # noqa: PTH112
-            return _read_folder(path, wanted)
-        return _read_files(shown(path), files_matching(path), wanted, segments)
+            _check_no_table(path, request)
+            return _read_folder(path, request)
+        return _read_files(shown(path), files_matching(path), request)
     except OSError as error:  # a folder that may not be listed, or that changes meanwhile
         raise InputError(
             f"{error.filename or shown(path)} cannot be read: {error.strerror}. Name a readable file."
         ) from None
 
 
-def _read_files(name: str, paths: Sequence[Path], wanted: Collection[str], segments: Source | None) -> Source:
-    if whisper.are_transcripts(paths):
+def _read_files(name: str, paths: Sequence[Path], request: _Request) -> Source:
+    wanted = request.wanted
+    if not (request.delimiter or request.table) and whisper.are_transcripts(paths):
         return whisper.read(name, paths)
-    formats = {path: format_of(path, wanted) for path in paths}
+    formats = {path: format_of(path, wanted, request.delimiter) for path in paths}
     if "ctm" in formats.values():
-        return ctm.read(name, paths, segments)
+        return ctm.read(name, paths, request.segments)
     folders = []
     for _, files in groupby(paths, key=lambda path: path.parent):
-        parts = [_FILE_READERS[formats[path]](path, wanted) for path in files]
+        parts = [_read_file(path, formats[path], request) for path in files]
         folders.append(_with_layout(stacked(name, parts, wanted), wanted))
     return stacked(name, folders, wanted)
+
+
+def _read_file(path: Path, format: str, request: _Request) -> Source:
+    if format == "database":
+        return database.read(path, request.wanted, request.table)
+    if format == "spreadsheet":
+        return spreadsheet.read(path, request.wanted, request.table)
+    _check_no_table(path, request)
+    if format == "delimited":
+        return delimited.read(path, request.wanted, request.delimiter)
+    return _FILE_READERS[format](path, request.wanted)
+
+
+def _check_no_table(path: Path, request: _Request) -> None:
+    if request.table is not None:
+        raise InputError(f"{shown(path)} is not a DuckDB file or a workbook. Remove its `table`.")
 
 
 def _with_layout(source: Source, wanted: Collection[str]) -> Source:
@@ -125,22 +178,22 @@ def _with_layout(source: Source, wanted: Collection[str]) -> Source:
     return next((known for recognise in _TABLE_LAYOUTS if (known := recognise(source, wanted))), source)
 
 
-def _read_folder(folder: Path, wanted: Collection[str]) -> Source:
+def _read_folder(folder: Path, request: _Request) -> Source:
     name = shown(folder)
     if kaldi.is_data_folder(folder):
         return kaldi.read_folder(folder)
     if file := common_voice.test_file(folder) or fluent.test_file(folder):
-        source = _read_files(name, [file], wanted, None)
+        source = _read_files(name, [file], request)
         return replace(
             source, notes=(f"Read {file.name}; name another file for another split.", *source.notes)
         )
     if splits := hugging_face.split_files(folder):
-        sources = {split: _read_files(name, files, wanted, None) for split, files in splits.items()}
-        return hugging_face.joined_splits(name, sources, wanted)
+        sources = {split: _read_files(name, files, request) for split, files in splits.items()}
+        return hugging_face.joined_splits(name, sources, request.wanted)
     if files := librispeech.transcript_files(folder):
         return librispeech.read(folder, files)
     if files := lhotse.manifests(folder):
-        return _read_files(name, files, wanted, None)
+        return _read_files(name, files, request)
     if files := whisper.transcript_files(folder):
         return whisper.read(name, files)
     raise InputError(

@@ -14,7 +14,7 @@ from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import counted
 from misheard_ingest.readers import cells
 from misheard_ingest.readers.dialect import Dialect, sniff
-from misheard_ingest.readers.files import looks_like_id, open_bytes, open_text, shown
+from misheard_ingest.readers.files import encoding_in_use, looks_like_id, open_bytes, open_text, shown
 from misheard_ingest.readers.grid import filler_rows, grid_source, table_of_rows, title_notes
 from misheard_ingest.readers.header import column_names, kept_columns
 from misheard_ingest.readers.source import Source
@@ -23,12 +23,13 @@ _QUOTED_CELL = r'^"([^"]|"")*"$'
 _NEEDS_QUOTES = r'^".*[",;].*"$|^""$'
 
 
-def read(path: Path, wanted: Collection[str]) -> Source:
-    dialect = sniff(path, wanted)
+def read(path: Path, wanted: Collection[str], delimiter: str | None = None) -> Source:
+    dialect = sniff(path, wanted, delimiter)
     notes = title_notes(dialect.rows_above)
     everything = range(len(dialect.header))
     kept = kept_columns(column_names(dialect.header), wanted)
-    table = None if dialect.is_spaced else _read_regular(path, dialect, kept)
+    is_plain = encoding_in_use() == "utf-8" and dialect.separator.isascii() and not dialect.is_spaced
+    table = _read_regular(path, dialect, kept) if is_plain else None
     if table is not None and len(kept) < len(everything) and filler_rows(table, dialect.header)[0]:
         table = _read_regular(path, dialect, everything)  # blank in some columns is not yet a blank row
     if table is None:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers.files import open_text, plain_name, shown
+from misheard_ingest.readers.files import open_text, plain_name, shown, wrong_encoding
 from misheard_ingest.readers.header import SAMPLE_ROWS, header_row, known_names
 
 _SEPARATORS = ("\t", ";", ",", "|")
@@ -27,14 +27,14 @@ class Dialect:
     is_header_quoted: bool
 
 
-def sniff(path: Path, wanted: Collection[str]) -> Dialect:
+def sniff(path: Path, wanted: Collection[str], delimiter: str | None = None) -> Dialect:
     with open_text(path) as stream:
         lines = list(islice(stream, SAMPLE_ROWS))
     if lines and "\0" in lines[0]:
-        raise InputError(f"{shown(path)} is not UTF-8 text. Save it as a CSV file with the UTF-8 encoding.")
+        raise wrong_encoding(path, lines[0])
     usual = {".csv": ",", ".tsv": "\t"}.get(plain_name(path).suffix.lower())
     readings = []
-    for separator in _SEPARATORS:
+    for separator in [delimiter] if delimiter else _SEPARATORS:
         # Line by line, so that a quote which never closes spoils one row only.
         rows = [
             next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True))

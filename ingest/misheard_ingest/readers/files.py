@@ -1,5 +1,6 @@
 """Opening a user's file, gzipped or not."""
 
+import codecs
 import gzip
 import io
 import os
@@ -7,11 +8,34 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, cast
 
 from misheard_ingest.errors import InputError
 from misheard_ingest.readers.cells import DEBRIS
+
+_encoding = ContextVar("encoding", default="utf-8")
+
+
+@contextmanager
+def encoded_as(encoding: str | None) -> Iterator[None]:
+    """Meanwhile, every text file is read in this encoding: a layout's files all share one."""
+    try:
+        "".encode(encoding or "utf-8")  # unlike a look-up, this refuses codecs that are not for text
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{encoding!r} is not an encoding. Name one such as utf-8, utf-16, cp1252 or gb18030."
+        ) from None
+    token = _encoding.set(codecs.lookup(encoding or "utf-8").name)
+    try:
+        yield
+    finally:
+        _encoding.reset(token)
+
+
+def encoding_in_use() -> str:
+    return _encoding.get()
 
 
 def plain_name(path: Path) -> Path:
@@ -45,16 +69,23 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
+def open_text(path: Path, errors: str = "strict") -> Iterator[IO[str]]:
+    encoding = encoding_in_use()
     try:
         with open_bytes(path) as stream:
-            yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+            yield io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, errors, "")
     except UnicodeDecodeError as error:
         around = error.object[max(0, error.start - 20) : error.end + 20].decode(errors="replace")
-        raise InputError(
-            f"{shown(path)} is not UTF-8 text, near {around.replace(chr(0), '')!r}. "
-            'Save it with the UTF-8 encoding (in Excel, as "CSV UTF-8").'
-        ) from None
+        raise wrong_encoding(path, around) from None
+    except UnicodeError:  # UTF-16 without its byte-order mark
+        raise wrong_encoding(path, "its start") from None
+
+
+def wrong_encoding(path: Path, near: str) -> InputError:
+    return InputError(
+        f"{shown(path)} is not {encoding_in_use().upper()} text, near {near.replace(chr(0), '')[:40]!r}. "
+        "Save it as UTF-8, or give its `encoding` in the study, such as cp1252 or utf-16."
+    )
 
 
 def numbered_lines(path: Path, comment: str | None = None) -> Iterator[tuple[int, str]]:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers import kaldi, lhotse, sclite
+from misheard_ingest.readers import database, kaldi, lhotse, sclite
 from misheard_ingest.readers.dialect import sniff
 from misheard_ingest.readers.files import numbered_lines, plain_name, shown
 from misheard_ingest.readers.header import known_names
@@ -24,13 +24,15 @@ _ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z")
 _TIMES = r"\d+(\.\d*)?\s+\d+(\.\d*)?"
 
 
-def format_of(path: Path, wanted: Collection[str]) -> str:
+def format_of(path: Path, wanted: Collection[str], delimiter: str | None = None) -> str:
     name = plain_name(path)
     suffix = name.suffix.lower()
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _ARCHIVES:
         raise InputError(f"{shown(path)} is an archive. Unpack it first: only gzip is read as it is.")
+    if database.is_database(path):
+        return "database"
     if name.name in ("stm", "ctm"):
         return name.name
     if name.name.upper() == "SPEAKERS.TXT" and _is_librispeech_list(path):
@@ -43,7 +45,7 @@ def format_of(path: Path, wanted: Collection[str]) -> str:
         raise InputError(f"{shown(path)} is empty.")
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'(\[\s*)?\{\s*("|$)|\[$', lines[0]):
         return "lhotse" if lhotse.is_manifest(path) else "json"
-    if _has_header(path, lines[0], wanted):
+    if delimiter or _has_header(path, lines[0], wanted):
         return "delimited"
     if all(sclite.TRN_LINE.fullmatch(line) for line in lines):
         return "trn"

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.json
 
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers.files import first_line, numbered_lines, open_text, shown
+from misheard_ingest.readers.files import encoding_in_use, first_line, numbered_lines, open_text, shown
 from misheard_ingest.readers.header import SAMPLE_ROWS, kept_columns
 from misheard_ingest.readers.records import flattened, table_of_records
 from misheard_ingest.readers.source import Source
@@ -22,7 +22,7 @@ def read(path: Path, wanted: Collection[str]) -> Source:
     if not is_json_lines(path):
         return _read_document(path)
     name = shown(path)
-    table = _read_uniform(path)
+    table = _read_uniform(path) if encoding_in_use() == "utf-8" else None
     if table is None:
         table = table_of_records(record for _, record in numbered_records(path))
     kept = table.select(kept_columns(table.column_names, wanted))

@@ -1,10 +1,20 @@
 """Tables from Python records whose values may be of any type."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+
+from misheard_ingest.readers.header import kept_columns
+from misheard_ingest.readers.source import Source
+
+
+def arrow_source(name: str, table: pa.Table, wanted: Collection[str]) -> Source:
+    kept = table.select(kept_columns(table.column_names, wanted))
+    unread = tuple(column for column in table.column_names if column not in kept.column_names)
+    return Source(name, flattened(kept), unread_columns=unread, audio_folders=(Path(),))
 
 
 def table_of_records(records: Iterable[Mapping[str, Any]]) -> pa.Table:

@@ -3,17 +3,22 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from misheard_ingest.errors import InputError, some
+from misheard_ingest.errors import InputError, some, suggest
 from misheard_ingest.readers.files import open_bytes, shown
 from misheard_ingest.readers.grid import grid_source, table_of_rows, title_notes
 from misheard_ingest.readers.header import SAMPLE_ROWS, header_row, known_names
-from misheard_ingest.readers.source import Source
+from misheard_ingest.readers.source import Source, fold
 
 
-def read(path: Path, wanted: Collection[str]) -> Source:
+def read(path: Path, wanted: Collection[str], sheet: str | None = None) -> Source:
     sheets = {name: rows for name, rows in _sheets(path).items() if any(map(any, rows))}
     if not sheets:
         raise InputError(f"{shown(path)} is empty.")
+    if sheet is not None:
+        found = [name for name in sheets if fold(name) == fold(sheet)]
+        if not found:
+            raise InputError(f"{shown(path)} has no sheet {sheet!r} with data. {suggest(sheet, sheets)}")
+        sheets = {name: sheets[name] for name in ([sheet] if sheet in found else found[:1])}
     starts = {name: header_row(rows[:SAMPLE_ROWS], wanted) for name, rows in sheets.items()}
     name = max(sheets, key=lambda name: known_names(sheets[name][starts[name]], wanted))
     rows, start = sheets.pop(name), starts[name]
@@ -21,7 +26,7 @@ def read(path: Path, wanted: Collection[str]) -> Source:
     if twins:
         raise InputError(
             f"{shown(path)} has the same columns on the sheets {some([name, *twins])}, and only one is read. "
-            "Put the rows on one sheet, or save each sheet as its own file."
+            "Name it with `table`, or put the rows on one sheet."
         )
     notes = title_notes(rows[:start])
     if sheets:

@@ -220,3 +220,34 @@ def test_a_shard_that_lacks_a_wanted_column_is_refused(tmp_path):
         read_source(tmp_path / "*.tsv")
     with pytest.raises(InputError, match=r"does not exist\. Did you mean '1\.csv'"):
         read_source(tmp_path / "1.cvs")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "UTF8"])
+def test_a_stated_encoding_and_delimiter(read, encoding):
+    source = read("id~text\nu1~café, s'il; vous\n".encode(encoding), encoding=encoding, delimiter="~")
+    assert source.text("text").to_pylist() == ["café, s'il; vous"]
+    source = read('{"id": "é"}\n\n{"id": "b"}\n'.encode(encoding), "t.jsonl", encoding=encoding)
+    assert source.text("id").to_pylist() == ["é", "b"]
+    assert source.place(1).endswith("line 3")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"encoding": "ansi 2"}, "not an encoding"),
+        ({"delimiter": "||"}, "one character"),
+        ({"table": "a"}, "Remove its `table`"),
+    ],
+)
+def test_an_option_that_cannot_apply_is_refused(read, options, message):
+    with pytest.raises(InputError, match=message):
+        read(CLEAN, **options)
+
+
+def test_table_names_a_workbooks_sheet(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        for name in ("Old", "New"):
+            book.add_worksheet(name).write_column(0, 0, ["id", name])
+    assert read_source(tmp_path / "t.xlsx", table="new").text("id").to_pylist() == ["New"]
+    with pytest.raises(InputError, match="Name it with `table`"):
+        read_source(tmp_path / "t.xlsx")
