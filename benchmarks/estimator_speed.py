@@ -18,7 +18,7 @@ import transformers
 
 from benchmarks.real_data import REAL_DATA
 from misheard_analysis.estimator.data import Speech
-from misheard_analysis.estimator.default import DefaultEstimator
+from misheard_analysis.estimator.default.model import DefaultEstimator
 from misheard_analysis.estimator.paper.family import Family
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.inference.loading import quiet

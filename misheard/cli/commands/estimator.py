@@ -2,11 +2,14 @@
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from misheard.cli.commands.options import db_option, scheduler_option, study_argument
+
+if TYPE_CHECKING:
+    from misheard_ingest.study.settings import Study
 
 _PAPER_OPTIONS = ("inputs", "epochs", "tasks", "no_tasks", "wer_values", "word_vectors")
 
@@ -25,6 +28,29 @@ def _points(_context: click.Context, _parameter: click.Parameter, text: str | No
 
 def _model(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
     return str(Path(name).resolve()) if name and Path(name).is_dir() else name
+
+
+def _load(path: Path, db: Path) -> "Study":
+    from misheard.queries.connection import connect_to_warehouse
+    from misheard_analysis.estimator.jobs.job import require_libraries
+    from misheard_ingest.study.loading import load_study
+    from misheard_ingest.study.settings import Estimator
+
+    study = load_study(path)
+    require_libraries()
+    if db.exists() and db.stat().st_size:
+        connect_to_warehouse(db).close()  # a wrong --db is refused now, not after the training
+    # Whoever runs the estimator means a blank reference as not yet transcribed.
+    return study.model_copy(update={"estimator": study.estimator or Estimator()})
+
+
+def _build(study: "Study", db: Path, scheduler: str | None, **update: Any) -> list[str]:
+    """Returns the caveats on the estimates."""
+    from misheard.build.pipeline import build
+    from misheard_analysis.estimator.jobs.estimating import EstimatorUpdate
+
+    caveats = build(study, db, scheduler=scheduler, update=EstimatorUpdate(**update))
+    return list(dict.fromkeys(f"Note: {caveat.note}." for caveat in caveats))
 
 
 @click.group()
@@ -83,11 +109,13 @@ def train(study: Path, db: Path, scheduler: str | None, paper: bool, **options: 
 
     from misheard.cli.terminal import estimator as summary
     from misheard.cli.terminal import print_line
-    from misheard.estimation import train_default, train_paper
     from misheard.queries.marts import Marts
+    from misheard_analysis.estimator.jobs.training import train_default, train_paper
 
-    trained = (train_paper if paper else train_default)(study, db, scheduler=scheduler, **given)
-    for remark in trained.remarks:
+    loaded = _load(study, db)
+    trained = (train_paper if paper else train_default)(loaded, db, scheduler=scheduler, **given)
+    caveats = _build(loaded, db, scheduler, families=[trained.family], is_retrained=True)
+    for remark in trained.remarks + caveats:
         print_line(remark)
     with Marts(db) as marts:
         summary.show_performance(marts, trained.family)
@@ -104,7 +132,7 @@ def train(study: Path, db: Path, scheduler: str | None, paper: bool, **options: 
 )
 @click.option("--model", help="Whose hypotheses to read.  [default: the study's first]")
 @click.option("--estimator", "families", metavar="NAME", multiple=True, help="Such as paper.  [default: all]")
-def probe(study: Path, db: Path, **options: Any) -> None:
+def probe(study: Path, db: Path, scheduler: str | None, **options: Any) -> None:
     """Measure what each layer of a trained estimator knows about accent, style or any other column.
 
     \b
@@ -112,15 +140,17 @@ def probe(study: Path, db: Path, **options: Any) -> None:
       misheard estimator probe study.yml
       misheard estimator probe study.yml --estimator paper --task gender
     """
-    from misheard import estimation
     from misheard.cli.terminal import estimator as summary
     from misheard.cli.terminal import print_line
     from misheard.queries.marts import Marts
+    from misheard_analysis.estimator.jobs import probing
+    from misheard_analysis.estimator.jobs.job import saved_families
 
-    saved = estimation.probe(study, db, **options)
+    loaded = _load(study, db)
+    _build(loaded, db, scheduler, probes=probing.probe(loaded, db, scheduler=scheduler, **options))
     with Marts(db) as marts:
         summary.show_probes(marts)
-    if saved == ["default"]:
+    if saved_families(loaded, db) == ["default"]:
         print_line("For the paper's nine layers, first run `misheard estimator train --paper`.")
     print_line(f"In {db}: estimator_accuracy, estimator_confusions and estimator_tsne.")
 
@@ -138,13 +168,14 @@ def predict(study: Path, db: Path, scheduler: str | None) -> None:
     Example:
       misheard estimator predict study.yml --db calls.duckdb
     """
-    from misheard import estimation
     from misheard.cli.terminal import estimator as summary
     from misheard.cli.terminal import print_line
     from misheard.cli.terminal.summary import show_run
     from misheard.queries.marts import Marts
+    from misheard_analysis.estimator.jobs.job import saved_families
 
-    caveats = estimation.predict(study, db, scheduler=scheduler)
+    loaded = _load(study, db)
+    caveats = _build(loaded, db, scheduler, families=saved_families(loaded, db))
     with Marts(db) as marts:
         summary.show_estimates(marts)
         print_line("Each utterance's estimate is in wer_estimates; see also transcribe_next.", indent=2)

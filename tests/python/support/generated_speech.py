@@ -6,8 +6,8 @@ import soundfile
 
 import tiny_models
 from factories import write_study
-from misheard_analysis.estimator import ensemble, head
 from misheard_analysis.estimator.data import Speech, Truth
+from misheard_analysis.estimator.default import ensemble, head
 from misheard_analysis.estimator.splits import speaker_codes
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.workers import Workers

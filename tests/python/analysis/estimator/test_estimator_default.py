@@ -12,12 +12,13 @@ import transformers
 import generated_speech
 import tiny_models
 from generated_speech import examples, speech
-from misheard_analysis.estimator import storage, whisper_decoding
-from misheard_analysis.estimator.calibration import Calibration
+from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Speech, Truth
-from misheard_analysis.estimator.default import DefaultEstimator
-from misheard_analysis.estimator.posteriors import Alphabet, Posteriors
-from misheard_analysis.estimator.pretrained import Pretrained
+from misheard_analysis.estimator.default.calibration import Calibration
+from misheard_analysis.estimator.default.model import DefaultEstimator
+from misheard_analysis.estimator.pretrained import whisper_sampling
+from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
+from misheard_analysis.estimator.pretrained.ctc_posteriors import Alphabet, Posteriors
 from misheard_analysis.estimator.splits import choose_splits, folds_of, speaker_codes
 from misheard_ingest.audio.clips import ABSENT, Clip
 from misheard_ingest.errors import InputError
@@ -169,10 +170,10 @@ def test_whisper_is_encoded_and_decoded_as_transformers_does(listeners):
     with torch.no_grad():
         mel = extractor(samples, sampling_rate=16000, return_tensors="pt").input_features.double()
         frames = model.model.encoder(mel).last_hidden_state
-        encoded = whisper_decoding.encode(model, extractor, samples, stride=1)
+        encoded = whisper_sampling.encode(model, extractor, samples, stride=1)
         assert (encoded.frames - frames).abs().mean() < 0.01 * frames.abs().mean()
         frames = encoded.frames
-        [draws] = whisper_decoding.decode(model, [encoded], prompt, [], n_draws=3, temperature=5)
+        [draws] = whisper_sampling.decode(model, [encoded], prompt, [], n_draws=3, temperature=5)
         assert len({tuple(draw.tokens) for draw in draws}) > 1
         for draw in draws:
             tokens = torch.tensor([prompt + draw.tokens])

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from misheard_analysis.estimator import head
-from misheard_analysis.estimator.calibration import Calibration
 from misheard_analysis.estimator.data import Floats, Indices, Speech, Truth
-from misheard_analysis.estimator.features import Heard
+from misheard_analysis.estimator.default import head
+from misheard_analysis.estimator.default.calibration import Calibration
+from misheard_analysis.estimator.default.features import Heard
 from misheard_ingest.runtime.progress import progress
 
 N_FOLDS = 5

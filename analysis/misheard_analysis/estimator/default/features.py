@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from misheard_analysis.estimator.data import Floats, Speech
-from misheard_analysis.estimator.language_model import Surprise, surprises
-from misheard_analysis.estimator.posteriors import Alphabet, Posteriors, alphabet
-from misheard_analysis.estimator.pretrained import Pretrained
-from misheard_analysis.estimator.recognisers import listen
+from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
+from misheard_analysis.estimator.pretrained.ctc_posteriors import Alphabet, Posteriors, alphabet
+from misheard_analysis.estimator.pretrained.language_model import WordLosses, word_losses
+from misheard_analysis.estimator.pretrained.recognisers import recognise
 from misheard_ingest.audio.cached import Result
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.scoring import normalize
@@ -50,13 +50,13 @@ def gather(
     letters = alphabet(pretrained.ctc)
     for first in range(0, len(speech.clips), CLIPS_PER_CHUNK):
         chunk = speech.take(np.arange(first, min(len(speech.clips), first + CLIPS_PER_CHUNK)))
-        results = listen(chunk.clips, pretrained, store, workers)
+        results = recognise(chunk.clips, pretrained, store, workers)
         tidy = cache(partial(normalize, normalizer=normalizer))
         texts = {
             tidy(text) for result in results if "whisper" in result for text in result["whisper"]["texts"]
         }
         texts |= {tidy(text) for column in chunk.hypotheses.values() for text in column}
-        surprise = surprises(texts, pretrained.language_model, store, workers)
+        text_losses = word_losses(texts, pretrained.language_model, store, workers)
         for row, result in enumerate(results):
             if "error" in result:
                 yield result["error"]
@@ -65,7 +65,7 @@ def gather(
             confidences = [
                 chunk.confidences[m][row] if m in chunk.confidences else None for m in chunk.hypotheses
             ]
-            opinions = _Opinions(result, hypotheses, letters, tidy, surprise)
+            opinions = _Opinions(result, hypotheses, letters, tidy, text_losses)
             embedding = np.frombuffer(result["ctc"]["embedding"] + result["whisper"]["embedding"], np.float16)
             yield Heard(embedding, [opinions.on(*each) for each in enumerate(confidences)])
 
@@ -88,12 +88,12 @@ def _by_word(letters: Floats, words: list[str]) -> Floats:
     return means
 
 
-def _spread(values: Floats | NDArray[np.float32] | list[float]) -> list[float]:
+def _mean_and_quartiles(values: Floats | NDArray[np.float32] | list[float]) -> list[float]:
     ordered = np.sort(values) if len(values) else np.zeros(1)
     return [float(ordered.mean()), *ordered[(np.array([0, 0.25, 0.75, 1]) * (len(ordered) - 1)).astype(int)]]
 
 
-def _squash(value: float) -> float:
+def _signed_log(value: float) -> float:
     return math.copysign(math.log1p(abs(value)), value)
 
 
@@ -106,18 +106,18 @@ class _Opinions:
         hypotheses: list[str],
         letters: Alphabet,
         tidy: Callable[[str], str],
-        surprise: dict[str, Surprise],
+        text_losses: dict[str, WordLosses],
     ) -> None:
         whisper, ctc = heard["whisper"], Posteriors(heard["ctc"], letters)
-        self.surprise, self.ctc, self.seconds = surprise, ctc, max(heard["ctc"]["seconds"], 0.1)
+        self.text_losses, self.ctc, self.seconds = text_losses, ctc, max(heard["ctc"]["seconds"], 0.1)
         self.hypotheses = [tidy(text) for text in hypotheses]
         self.draws = [tidy(text) for text in whisper["texts"]]
         self.ctc_text = tidy(ctc.text)
         losses = ctc.losses([ctc.text, *whisper["texts"], *hypotheses])
         draw_losses, self.losses = np.split(losses[1:] - losses[0], [len(self.draws)])
         own_losses = [-sum(draw) for draw in whisper["log_probabilities"]]
-        surprises = [sum(nats for nats, _ in surprise[draw]) for draw in self.draws]
-        self.costs = np.column_stack([own_losses, draw_losses, surprises])
+        language_losses = [sum(nats for nats, _ in text_losses[draw]) for draw in self.draws]
+        self.costs = np.column_stack([own_losses, draw_losses, language_losses])
 
         words = [draw.split() for draw in self.draws]
         self.lengths = np.array([max(1, len(draw)) for draw in words])
@@ -134,9 +134,9 @@ class _Opinions:
             *np.log([(len(ctc.text) + 1) / n_letters, *(self.weights[[0, 3]] @ self.lengths / n)]),
             *np.minimum(self.weights[[0, 1, 3]] @ distances[self.best] / n, 1.5),
             *np.log1p(self.costs[self.best].clip(0) / n),
-            *(_squash(value) for value in _spread(whisper["log_probabilities"][self.best])),
-            *_spread(whisper["entropies"][self.best]),
-            *_spread(ctc.confidences),
+            *(_signed_log(value) for value in _mean_and_quartiles(whisper["log_probabilities"][self.best])),
+            *_mean_and_quartiles(whisper["entropies"][self.best]),
+            *_mean_and_quartiles(ctc.confidences),
             math.log(0.01 + float(ctc.entropies.sum()) / (len(ctc.text) + 1)),
             min(Levenshtein.distance(ctc_words, words[self.best]) / n, 1.5),
             Levenshtein.normalized_distance(self.ctc_text, self.draws[self.best]),
@@ -153,7 +153,7 @@ class _Opinions:
         rates = np.minimum(edits.sum(1), 1.5)
         letters = np.array([_compare(draw, text)[0] for draw in self.draws])
         ctc_matches, ctc_edits = _compare(self.ctc_text.split(), words)
-        nats, n_tokens = np.array(self.surprise[text], float).T
+        nats, n_tokens = np.array(self.text_losses[text], float).T
         whole = [
             *self.whole,
             *np.log([(len(words) + 0.5) / n, len(words) + 0.5, (len(text) + 1) / (len(best) + 1)]),
@@ -165,9 +165,9 @@ class _Opinions:
             Levenshtein.normalized_distance(text, self.ctc_text),
             min(sum(ctc_edits) / n, 1.5),
             text == self.ctc_text,
-            _squash(self.losses[model] / n),
-            _squash((self.losses[model] - self.costs[self.best, 1]) / n),
-            _squash((nats.sum() - self.costs[self.best, 2]) / n),
+            _signed_log(self.losses[model] / n),
+            _signed_log((self.losses[model] - self.costs[self.best, 1]) / n),
+            _signed_log((nats.sum() - self.costs[self.best, 2]) / n),
             *(nats.mean(), nats.max(), nats[-1], 1 / max(1, n_tokens.mean())),
             len(set(words)) / max(1, len(words)),
         ]
@@ -187,7 +187,7 @@ class _Opinions:
         context = [
             np.mean(peer_rates),
             min(peer_rates),
-            _squash(confidence or 0) if has_confidence else np.nan,
+            _signed_log(confidence or 0) if has_confidence else np.nan,
         ]
         return Evidence(
             np.array(whole, np.float32),

@@ -10,11 +10,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from misheard_analysis.estimator import storage, tagger
+from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Estimates, Indices, Speech, Truth
-from misheard_analysis.estimator.ensemble import N_FOLDS, NOT_SEEN, Ensemble
-from misheard_analysis.estimator.features import CLIPS_PER_CHUNK, Heard, gather
-from misheard_analysis.estimator.pretrained import Pretrained
+from misheard_analysis.estimator.default import tagger
+from misheard_analysis.estimator.default.ensemble import N_FOLDS, NOT_SEEN, Ensemble
+from misheard_analysis.estimator.default.features import CLIPS_PER_CHUNK, Heard, gather
+from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
 from misheard_analysis.estimator.provenance import clip_keys, splits_by_key
 from misheard_analysis.estimator.splits import (
     Splits,

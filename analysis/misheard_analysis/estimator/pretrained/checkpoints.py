@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from misheard_analysis.estimator import language_model as surprise
+from misheard_analysis.estimator.pretrained.language_model import LanguageModel
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference.checkpoint import Checkpoint, Family, resolve
 
@@ -18,7 +18,7 @@ class Pretrained:
 
     ctc: Checkpoint
     whisper: Checkpoint
-    language_model: surprise.LanguageModel
+    language_model: LanguageModel
     language: str
 
     @classmethod
@@ -31,12 +31,12 @@ class Pretrained:
     ) -> Self:
         """From names on the Hugging Face Hub, or absolute folders."""
         speech_models = _resolved(ctc, "ctc"), _resolved(whisper, "whisper")
-        return cls(*speech_models, surprise.LanguageModel.named(language_model), language)
+        return cls(*speech_models, LanguageModel.named(language_model), language)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         speech_models = Checkpoint(**saved["ctc"]), Checkpoint(**saved["whisper"])
-        return cls(*speech_models, surprise.LanguageModel(**saved["language_model"]), saved["language"])
+        return cls(*speech_models, LanguageModel(**saved["language_model"]), saved["language"])
 
 
 def _resolved(name: str, family: Family) -> Checkpoint:

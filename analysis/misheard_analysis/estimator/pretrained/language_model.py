@@ -1,4 +1,4 @@
-"""A language model's surprise at each word of a text. It depends on the text alone, and is cached."""
+"""A language model's loss on each word of a text. It depends on the text alone, and is cached."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -23,8 +23,8 @@ VERSION = 1  # raise it when a result here changes
 TEXTS_PER_BATCH = 256
 TOKENS_PER_PASS = 512
 
-# For each word and then the full stop: the surprise in nats, and the number of tokens.
-Surprise = list[tuple[float, int]]
+# For each word and then the full stop: the negative log likelihood in nats, and the number of tokens.
+WordLosses = list[tuple[float, int]]
 
 
 @contextmanager
@@ -75,7 +75,7 @@ def _as_prose(text: str) -> list[str]:
 
 
 @torch.inference_mode()
-def _measure(source: LanguageModel, texts: list[str]) -> list[Surprise]:
+def _measure(source: LanguageModel, texts: list[str]) -> list[WordLosses]:
     model, tokenizer = _loaded(source)
     words = [tokenizer(_as_prose(text), add_special_tokens=False).input_ids for text in texts]
     tokens = [[token for word in text for token in word] for text in words]
@@ -102,9 +102,9 @@ def _measure(source: LanguageModel, texts: list[str]) -> list[Surprise]:
     ]
 
 
-def surprises(
+def word_losses(
     texts: Iterable[str], source: LanguageModel, cache: Cache, workers: Workers
-) -> dict[str, Surprise]:
+) -> dict[str, WordLosses]:
     salt = f"estimator-surprise {VERSION} {source.revision} "
     keys = {text: xxhash.xxh3_128_digest((salt + text).encode()) for text in texts}
     known = cache.get(keys.values())

@@ -1,14 +1,14 @@
-"""Trains an estimator on a study, saves it, and builds the warehouse with its estimates."""
+"""Trains an estimator on a study and saves it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from misheard.estimation.estimates import publish, require_default
-from misheard.estimation.job import Job, open_job
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Indices, Truth
+from misheard_analysis.estimator.jobs.estimating import require_default
+from misheard_analysis.estimator.jobs.job import Job, open_job
 from misheard_analysis.estimator.splits import Splits, choose_splits, classes_of, is_fitted, speaker_codes
 from misheard_ingest import scoring
 from misheard_ingest.errors import InputError
@@ -32,19 +32,19 @@ class _Examples:
     normalizer: str
 
 
-def train_default(study: Study | Path, db: Path, *, scheduler: str | None = None, **models: str) -> Trained:
+def train_default(study: Study, db: Path, *, scheduler: str | None = None, **models: str) -> Trained:
     """`models` are the arguments of `Pretrained.named`."""
     with open_job(study, db, scheduler) as job:
         examples = _examples(job, storage.DEFAULT, job.tasks)
-        from misheard_analysis.estimator.default import DefaultEstimator
-        from misheard_analysis.estimator.pretrained import Pretrained
+        from misheard_analysis.estimator.default.model import DefaultEstimator
+        from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
 
         pretrained = Pretrained.named(**models)
         estimator = DefaultEstimator.train(
             job.speech, **vars(examples), pretrained=pretrained, cache=job.cache, workers=job.workers
         )
         estimator.save(job.folder)
-        trained = _publish(job, storage.DEFAULT, examples, scheduler)
+        trained = Trained(storage.DEFAULT, job.folder, _remarks(job, examples))
         if examples.normalizer != "english" and "language" not in models:
             trained.remarks.append(
                 "It listened for English. For another language, give --language, --ctc and --language-model."
@@ -53,7 +53,7 @@ def train_default(study: Study | Path, db: Path, *, scheduler: str | None = None
 
 
 def train_paper(
-    study: Study | Path,
+    study: Study,
     db: Path,
     *,
     scheduler: str | None = None,
@@ -78,7 +78,7 @@ def train_paper(
             workers=job.workers,
         )
         family.save(job.folder)
-        return _publish(job, name, examples, scheduler)
+        return Trained(name, job.folder, _remarks(job, examples))
 
 
 def _examples(job: Job, family: str, tasks: Sequence[str]) -> _Examples:
@@ -101,11 +101,6 @@ def _examples(job: Job, family: str, tasks: Sequence[str]) -> _Examples:
     except InputError as error:
         raise InputError(f"{study.name}: {error}") from None
     return _Examples(truth, speakers, splits, normalizer)
-
-
-def _publish(job: Job, family: str, examples: _Examples, scheduler: str | None) -> Trained:
-    caveats = publish(job, [family], scheduler, are_new=True)
-    return Trained(family, job.folder, _remarks(job, examples) + caveats)
 
 
 def _remarks(job: Job, examples: _Examples) -> list[str]:

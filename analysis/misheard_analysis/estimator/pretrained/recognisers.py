@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from misheard_analysis.estimator import whisper_decoding
 from misheard_analysis.estimator.hardware import precision
-from misheard_analysis.estimator.pretrained import Pretrained
+from misheard_analysis.estimator.pretrained import whisper_sampling
+from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
 from misheard_ingest.audio.cached import Result, cached_map
 from misheard_ingest.audio.clips import Clip, Samples, load
 from misheard_ingest.errors import InputError
@@ -102,8 +102,8 @@ def _hear_whisper(checkpoint: Checkpoint, language: str, clips: list[Clip]) -> l
     decodings, means = [], []
     for first in range(0, len(every_piece), WINDOWS_DECODED_TOGETHER):
         batch = every_piece[first : first + WINDOWS_DECODED_TOGETHER]
-        encoded = [whisper_decoding.encode(model, extractor, piece) for piece in batch]
-        decodings += whisper_decoding.decode(model, encoded, prompt, banned, N_DRAWS, TEMPERATURE)
+        encoded = [whisper_sampling.encode(model, extractor, piece) for piece in batch]
+        decodings += whisper_sampling.decode(model, encoded, prompt, banned, N_DRAWS, TEMPERATURE)
         means += [each.layer_means for each in encoded]
 
     results: list[Result] = []
@@ -123,7 +123,7 @@ def _hear_whisper(checkpoint: Checkpoint, language: str, clips: list[Clip]) -> l
     return results
 
 
-def listen(clips: Sequence[Clip], pretrained: Pretrained, cache: Cache, workers: Workers) -> list[Result]:
+def recognise(clips: Sequence[Clip], pretrained: Pretrained, cache: Cache, workers: Workers) -> list[Result]:
     """For each clip `{"ctc": ..., "whisper": ...}`, or `{"error": reason}`."""
     run = partial(cached_map, clips=clips, cache=cache, workers=workers, load="model")
     whisper = run(

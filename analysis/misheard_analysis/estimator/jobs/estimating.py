@@ -1,56 +1,43 @@
 """Applies saved estimators to a study, and writes their estimates to the warehouse."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 import xxhash
 from duckdb import DuckDBPyConnection
 
-from misheard.build.pipeline import build
-from misheard.estimation import tables
-from misheard.estimation.job import Job, open_job, require_libraries
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Estimates
+from misheard_analysis.estimator.jobs import tables
+from misheard_analysis.estimator.jobs.job import Job, no_estimator, require_libraries
 from misheard_analysis.estimator.provenance import clip_keys
-from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.metric_choice import choose_metrics
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note, counted
-from misheard_ingest.runtime.cache import Cache
-from misheard_ingest.study.settings import Study
-from misheard_ingest.workers import Workers
 
 
-def predict(study: Study | Path, db: Path, *, scheduler: str | None = None) -> list[str]:
-    """Build the warehouse with the estimates of every saved estimator. Returns any caveats."""
-    with open_job(study, db, scheduler) as job:
-        return publish(job, job.saved_families(), scheduler)
+@dataclass(frozen=True)
+class EstimatorUpdate:
+    """What an estimator command adds to a build: the estimates of some saved `families`, and `probes`."""
+
+    families: Sequence[str] = ()
+    is_retrained: bool = False  # so the probes of those families are out of date
+    probes: Sequence[tables.Probes] = ()
 
 
-def publish(job: Job, families: list[str], scheduler: str | None, *, are_new: bool = False) -> list[str]:
-    remarks: list[str] = []
-
-    def write(connection: DuckDBPyConnection) -> None:
-        for family in families:
-            if are_new:
-                tables.forget_probes(connection, family)
-            refresh(connection, job, family)
-            remarks.extend(f"Note: {note.note}." for note in caveats(connection, job, family))
-
-    build(job.study, job.db, scheduler=scheduler, before_ingest=write)
-    return list(dict.fromkeys(remarks))
-
-
-def write_estimates(
-    connection: DuckDBPyConnection, study: Study, corpus: Corpus, db: Path, cache: Cache, workers: Workers
-) -> None:
-    """Bring the default estimator's estimates and tags up to date, and note its caveats in the corpus."""
-    job = Job(study, corpus, db, cache, workers)
-    require_default(job)
-    refresh(connection, job, storage.DEFAULT)
-    corpus.notes.extend(caveats(connection, job, storage.DEFAULT))
+def write_update(connection: DuckDBPyConnection, job: Job, update: EstimatorUpdate) -> list[Note]:
+    """Returns the caveats on the estimates."""
+    notes = []
+    for family in update.families:
+        if update.is_retrained:
+            tables.forget_probes(connection, family)
+        notes += write_estimates(connection, job, family)
+    for probes in update.probes:
+        tables.replace_probes(connection, probes)
+    return notes
 
 
 def require_default(job: Job) -> None:
@@ -62,29 +49,33 @@ def require_default(job: Job) -> None:
             f"{job.folder} holds only the paper's. Run `misheard estimator train` without --paper."
         )
     if job.study.metrics or choose_metrics(job.study, job.corpus)[0].needs != "estimates":
-        raise job.no_estimator()
+        raise no_estimator(job.study, job.db)
     if not job.corpus.has("reference"):
-        raise job.no_estimator("without utterances.reference WER can only be estimated, and ")
+        raise no_estimator(job.study, job.db, "without utterances.reference WER can only be estimated, and ")
     blank = counted(job.corpus.utterances["reference"].null_count, "reference")
-    raise job.no_estimator(
-        f"with {blank} blank, WER can only be estimated (for silent clips, put `metrics: [wer]`), and "
+    raise no_estimator(
+        job.study,
+        job.db,
+        f"with {blank} blank, WER can only be estimated (for silent clips, put `metrics: [wer]`), and ",
     )
 
 
-def refresh(connection: DuckDBPyConnection, job: Job, family: str) -> None:
-    """Replace a family's rows, unless they were made from this very estimator and these very inputs."""
-    signature = _signature(job, family)
-    if connection.execute("from estimator.estimators where signature = ?", [signature]).fetchall():
-        return
-    require_libraries()
-    tables.forget_estimates(connection, family)
+def write_estimates(connection: DuckDBPyConnection, job: Job, family: str) -> list[Note]:
+    """Replace a family's rows, unless this very estimator made them from these inputs. Returns caveats."""
     if family == storage.DEFAULT:
-        _write_default(connection, job, signature)
-    else:
-        _write_paper(connection, job, family, signature)
+        require_default(job)
+    signature = _signature(job, family)
+    if not connection.execute("from estimator.estimators where signature = ?", [signature]).fetchall():
+        require_libraries()
+        tables.forget_estimates(connection, family)
+        if family == storage.DEFAULT:
+            _write_default(connection, job, signature)
+        else:
+            _write_paper(connection, job, family, signature)
+    return _caveats(connection, job, family)
 
 
-def caveats(connection: DuckDBPyConnection, job: Job, family: str) -> list[Note]:
+def _caveats(connection: DuckDBPyConnection, job: Job, family: str) -> list[Note]:
     known = storage.describe(storage.path_of(job.folder, family)).get("trained_models", [])
     notes = [
         Note(
@@ -133,7 +124,7 @@ def _add(connection: DuckDBPyConnection, job: Job, name: str, estimates: Estimat
 
 
 def _write_default(connection: DuckDBPyConnection, job: Job, signature: str) -> None:
-    from misheard_analysis.estimator.default import DefaultEstimator
+    from misheard_analysis.estimator.default.model import DefaultEstimator
 
     estimates = DefaultEstimator.load(job.folder).predict(job.speech, job.cache, job.workers)
     _add(

@@ -9,14 +9,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from misheard.queries.connection import connect_to_warehouse
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Speech
 from misheard_ingest.corpus.assembly import Corpus, read_corpus
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import Cache, default_folder
-from misheard_ingest.study.loading import load_study
-from misheard_ingest.study.settings import Estimator, Study
+from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
 
 _LIBRARIES = ("torch", "transformers", "safetensors", "sklearn")
@@ -32,9 +30,7 @@ class Job:
 
     @property
     def folder(self) -> Path:
-        """Named after the warehouse by default, so that two studies in one folder keep an estimator each."""
-        given = self.study.estimator and self.study.estimator.path
-        return given or self.db.with_name(f"{self.db.stem}.estimator")
+        return estimator_folder(self.study, self.db)
 
     @property
     def tasks(self) -> list[str]:
@@ -65,18 +61,25 @@ class Job:
                 confidences[model] = confidence.to_pylist()
         return Speech(self.corpus.clips, hypotheses, confidences)
 
-    def saved_families(self) -> list[str]:
-        families = (storage.DEFAULT, *storage.PAPER_FAMILIES.values())
-        if saved := [family for family in families if storage.path_of(self.folder, family).exists()]:
-            return saved
-        raise self.no_estimator()
 
-    def no_estimator(self, purpose: str = "") -> InputError:
-        command = shlex.join(["misheard", "estimator", "train", "STUDY", "--db", str(self.db)])
-        return InputError(
-            f"{self.study.name}: {purpose}there is no trained estimator in {self.folder}. "
-            f"Point estimator.path at one, or train one on a study with references: {command}"
-        )
+def estimator_folder(study: Study, db: Path) -> Path:
+    """Named after the warehouse by default, so that two studies in one folder keep an estimator each."""
+    return (study.estimator and study.estimator.path) or db.with_name(f"{db.stem}.estimator")
+
+
+def saved_families(study: Study, db: Path) -> list[str]:
+    folder, families = estimator_folder(study, db), (storage.DEFAULT, *storage.PAPER_FAMILIES.values())
+    if saved := [family for family in families if storage.path_of(folder, family).exists()]:
+        return saved
+    raise no_estimator(study, db)
+
+
+def no_estimator(study: Study, db: Path, purpose: str = "") -> InputError:
+    command = shlex.join(["misheard", "estimator", "train", "STUDY", "--db", str(db)])
+    return InputError(
+        f"{study.name}: {purpose}there is no trained estimator in {estimator_folder(study, db)}. "
+        f"Point estimator.path at one, or train one on a study with references: {command}"
+    )
 
 
 def require_libraries() -> None:
@@ -88,12 +91,6 @@ def require_libraries() -> None:
 
 
 @contextmanager
-def open_job(study: Study | Path, db: Path, scheduler: str | None) -> Iterator[Job]:
-    study = load_study(study) if isinstance(study, Path) else study
-    # Whoever runs the estimator means a blank reference as not yet transcribed.
-    study = study.model_copy(update={"estimator": study.estimator or Estimator()})
-    require_libraries()
-    if db.exists() and db.stat().st_size:
-        connect_to_warehouse(db).close()  # a wrong --db is refused now, not after the training
+def open_job(study: Study, db: Path, scheduler: str | None) -> Iterator[Job]:
     with Cache(default_folder()) as cache, Workers(scheduler) as workers:
         yield Job(study, read_corpus(study, cache, workers), db, cache, workers)

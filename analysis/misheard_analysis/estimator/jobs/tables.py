@@ -3,18 +3,30 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from misheard.estimation.job import Job
 from misheard_analysis.estimator.data import Estimates
+from misheard_analysis.estimator.jobs.job import Job
 from misheard_analysis.estimator.splits import split_named
 
 HEADS = "output"  # the layer under which a task head's confusions go
 NEW = "new"  # the split of an utterance that the training study did not have
+
+Confusions = Mapping[tuple[str, str, str], int]  # by split, true class and answer
+
+
+@dataclass(frozen=True)
+class Probes:
+    """One estimator's. Each dict holds columns of the table that its field is named after."""
+
+    family: str
+    confusions: list[tuple[Confusions, dict[str, Any]]]
+    points: list[dict[str, Any]]
 
 
 def insert(connection: DuckDBPyConnection, table: str, rows: int, **columns: Any) -> None:
@@ -40,10 +52,15 @@ def forget_probes(connection: DuckDBPyConnection, family: str) -> None:
     connection.execute("delete from estimator.points where estimator = ?", [family])
 
 
-def add_confusions(
-    connection: DuckDBPyConnection, counts: Mapping[tuple[str, str, str], int], **about: Any
-) -> None:
-    """`counts` is by split, true class and answer."""
+def replace_probes(connection: DuckDBPyConnection, probes: Probes) -> None:
+    forget_probes(connection, probes.family)
+    for counts, about in probes.confusions:
+        add_confusions(connection, counts, estimator=probes.family, **about)
+    for columns in probes.points:
+        insert(connection, "points", len(columns["x"]), estimator=probes.family, **columns)
+
+
+def add_confusions(connection: DuckDBPyConnection, counts: Confusions, **about: Any) -> None:
     if counts:
         splits, actual, predicted = map(list, zip(*counts, strict=True))
         columns = {"split": splits, "actual_class": actual, "predicted_class": predicted}

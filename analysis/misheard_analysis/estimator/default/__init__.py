@@ -1,0 +1,1 @@
+"""The default estimator: small networks that weigh what the pre-trained models heard."""

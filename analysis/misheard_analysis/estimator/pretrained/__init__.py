@@ -1,0 +1,1 @@
+"""The pre-trained models that the default estimator consults. Their outputs are cached."""
