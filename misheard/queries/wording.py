@@ -1,9 +1,30 @@
 """Figures and verdicts in words, for the command line and the report alike."""
 
+from typing import NamedTuple
+
 from misheard.queries.marts import Metric, Row
 
 ABSENT = "n/a"
+TOO_FEW = "too few speakers"
+_NO_INTERVAL = f"too little data: {TOO_FEW} for an interval"
 _NAMES = {"wer": "WER", "cer": "CER", "estimated_wer": "estimated WER"}
+
+
+class Notation(NamedTuple):
+    """How a metric's figures are written. Charts and the report's page hand the patterns to d3-format."""
+
+    value_pattern: str
+    change_pattern: str
+    change_scale: int
+    change_unit: str
+
+
+_RATE = Notation(".2%", ".1f", 100, " points")
+_OWN_UNIT = Notation(",.4~r", ",.4~r", 1, "")
+
+
+def notation(metric: Metric) -> Notation:
+    return _RATE if metric.is_rate else _OWN_UNIT
 
 
 def name(metric: Metric) -> str:
@@ -13,24 +34,24 @@ def name(metric: Metric) -> str:
 def value(number: float | None, metric: Metric) -> str:
     if number is None:
         return ABSENT
-    return f"{number:.2%}" if metric.is_rate else _significant(number)
+    return format(number, _RATE.value_pattern) if metric.is_rate else _significant(number)
 
 
 def change(number: float | None, metric: Metric, decimals: int = 1) -> str:
     """A signed difference: in points for a rate, and else in the metric's own unit."""
     if number is None:
         return ABSENT
-    size = f"{100 * abs(number):.{decimals}f}" if metric.is_rate else _significant(abs(number))
-    return size if number == 0 else f"{'+' if number > 0 else '-'}{size}"
+    size = abs(number) * notation(metric).change_scale
+    text = f"{size:.{decimals}f}" if metric.is_rate else _significant(size)
+    return text if number == 0 else f"{'+' if number > 0 else '-'}{text}"
 
 
 def points(number: float | None, metric: Metric, decimals: int = 1) -> str:
-    unit = " points" if metric.is_rate and number is not None else ""
-    return change(number, metric, decimals) + unit
+    return ABSENT if number is None else change(number, metric, decimals) + notation(metric).change_unit
 
 
 def interval(low: float | None, high: float | None, metric: Metric) -> str:
-    return ABSENT if low is None or high is None else f"{change(low, metric)} to {change(high, metric)}"
+    return TOO_FEW if low is None or high is None else f"{change(low, metric)} to {change(high, metric)}"
 
 
 def direction(difference: float | None, metric: Metric) -> str:
@@ -40,22 +61,56 @@ def direction(difference: float | None, metric: Metric) -> str:
     return "better" if (difference > 0) == metric.higher_is_better else "worse"
 
 
+def size_and_direction(difference: float | None, metric: Metric) -> str:
+    if not difference:
+        return direction(difference, metric)
+    return f"{points(abs(difference), metric).removeprefix('+')} {direction(difference, metric)}"
+
+
+def value_range(row: Row, metric: Metric) -> str:
+    """How sure a row of `model_performance` is."""
+    low, high = row["value_low"], row["value_high"]
+    if low is None or high is None:
+        return _NO_INTERVAL
+    return f"95% interval {value(low, metric)} to {value(high, metric)}"
+
+
+def change_range(row: Row, metric: Metric) -> str:
+    """How sure a row's divergence or gain is."""
+    low, high = row["ci_low"], row["ci_high"]
+    return _NO_INTERVAL if low is None or high is None else f"95% interval {interval(low, high, metric)}"
+
+
 def performance(row: Row, metric: Metric) -> str:
     """A row of `model_performance`."""
-    text = f"{name(metric)} {value(row['metric_value'], metric)}"
-    if row["value_low"] is None:
-        return text
-    return f"{text} (95% interval {value(row['value_low'], metric)} to {value(row['value_high'], metric)})"
+    return f"{name(metric)} {value(row['metric_value'], metric)} ({value_range(row, metric)})"
 
 
 def overall_change(row: Row, metric: Metric) -> str:
-    """A row of `model_gain`."""
-    low, high = row["ci_low"], row["ci_high"]
-    span = "" if low is None else f" (95% interval {interval(low, high, metric)})"
+    """A row of `model_gain` or `gain_findings`."""
     return (
         f"{name(metric)} goes from {value(row['value_from'], metric)} to {value(row['value_to'], metric)}: "
-        f"{points(row['gain'], metric)}{span}"
+        f"{points(row['gain'], metric)} ({change_range(row, metric)})"
     )
+
+
+def against_overall(row: Row, overall: Row, metric: Metric) -> str:
+    """A row of `findings`, beside the model's row of `model_performance`."""
+    return (
+        f"{name(metric)} is {value(row['metric_value'], metric)} against "
+        f"{value(overall['metric_value'], metric)} overall: "
+        f"{points(row['divergence'], metric)} ({change_range(row, metric)})"
+    )
+
+
+def axis_titles(metric: Metric) -> dict[str, str]:
+    own, unit = name(metric), notation(metric).change_unit
+    unit = unit and f", in{unit}"
+    return {
+        "value": own[0].upper() + own[1:],
+        "divergence": f"Difference from overall {own}{unit}",
+        "gain": f"Change in {own}{unit}",
+    }
 
 
 def _significant(number: float) -> str:
