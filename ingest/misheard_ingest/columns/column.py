@@ -1,0 +1,140 @@
+"""A column as a guess sees it: its name, and its cells in a few thousand rows."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from re import Pattern
+from statistics import fmean
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from rapidfuzz import fuzz
+
+from misheard_ingest.readers import cells
+from misheard_ingest.readers.source import Source
+
+SAMPLE_ROWS = 4000
+_COMPARED_ROWS = 200
+_FIRST_UNSPACED_LETTER = "\u0e00"  # Thai, and after it the scripts of East Asia
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    source: Source
+    name: str
+    rows: NDArray[np.int64]
+    """The sampled utterances' rows in the source, or -1. Columns of joined files line up by these."""
+
+    @property
+    def is_nested(self) -> bool:
+        kind = self.source.column(self.name).type
+        return bool(pa.types.is_nested(kind) or "binary" in str(kind))
+
+    @cached_property
+    def cells(self) -> list[str | None]:
+        """As text. A list gives its first value."""
+        values = self.source.column(self.name)
+        is_list = pa.types.is_list(values.type) or pa.types.is_large_list(values.type)
+        if self.is_nested and not is_list:
+            return [None] * len(self.rows)
+        values = values.take(pa.array(self.rows, mask=self.rows < 0))
+        if is_list:
+            return [str(each[0]) if each else None for each in values.to_pylist()]
+        try:
+            return list(cells.categories(values).to_pylist())
+        except cells.CellError:
+            return [None] * len(self.rows)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(cell for cell in self.cells if cell)
+
+    @cached_property
+    def n_values(self) -> int:
+        """Distinct values, a blank among them. Where the sample is all alike, the whole column decides."""
+        n_sampled = len(set(self.cells))
+        if n_sampled > 1 or len(self.rows) < SAMPLE_ROWS or self.is_nested:
+            return n_sampled
+        return len(pc.unique(self.source.coded_categories(self.name)))
+
+    @property
+    def distinct_share(self) -> float:
+        """1 where no filled cell repeats."""
+        return len(self.counts) / max(1, self.counts.total())
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return not self.is_nested and self.source.is_numeric(self.name)
+
+    @property
+    def is_whole_numbers(self) -> bool:
+        return bool(self.counts) and all(
+            cell.removesuffix(".0").lstrip("-").isdigit() for cell in self.counts
+        )
+
+    @property
+    def is_flags(self) -> bool:
+        spellings = {cell.lower().removesuffix(".0").removesuffix(",0") for cell in self.counts}
+        return bool(spellings) and spellings <= {*cells.TRUE, *cells.FALSE}
+
+    @cached_property
+    def mean_words(self) -> float:
+        """Two letters of a script without spaces count as a word."""
+        texts = [cell[:500] for cell in self.cells if cell][:_COMPARED_ROWS]
+        return _mean(
+            max(len(text.split()), sum(letter >= _FIRST_UNSPACED_LETTER for letter in text) / 2)
+            for text in texts
+        )
+
+    @property
+    def is_prose(self) -> bool:
+        """Sentences, not class names."""
+        return self.mean_words >= 2.5 or (
+            self.mean_words >= 1.5 and len(self.counts) > 0.5 * self.counts.total() > 10
+        )
+
+    def mostly_matches(self, pattern: Pattern[str]) -> bool:
+        values = list(self.counts)[:_COMPARED_ROWS]
+        return _mean(pattern.fullmatch(value) is not None for value in values) >= 0.9
+
+    def pairs(self, other: "Column") -> list[tuple[str, str]]:
+        """The cells of rows where both are filled, in lower case."""
+        return [(a.casefold(), b.casefold()) for a, b in zip(self.cells, other.cells, strict=True) if a and b]
+
+    def likeness(self, other: "Column") -> float:
+        """Percent of characters in common, row by row. Unrelated sentences share about 35."""
+        return _mean(fuzz.ratio(a[:500], b[:500]) for a, b in self.pairs(other)[:_COMPARED_ROWS])
+
+    def determines(self, other: "Column") -> bool | None:
+        """Whether rows that agree here agree there, bar a few slips. None where too few rows can tell."""
+        first: dict[str, str] = {}
+        agreements = []
+        for value, theirs in self.pairs(other):
+            if value in first:
+                agreements.append(first[value] == theirs)
+            first.setdefault(value, theirs)
+        if len(agreements) < 20 or max(other.counts.values()) > 0.9 * other.counts.total():
+            return None
+        return fmean(agreements) >= 0.97
+
+    @cached_property
+    def partition(self) -> tuple[int, ...]:
+        """Equal for two columns that group the rows alike."""
+        codes: dict[str | None, int] = {}
+        return tuple(codes.setdefault(cell, len(codes)) for cell in self.cells)
+
+
+def sampled_columns(source: Source, rows: NDArray[np.int64] | None = None) -> dict[str, Column]:
+    """Those that a study can name: a repeated name is ambiguous. `rows` has each utterance's row, or -1."""
+    n_rows = source.table.num_rows if rows is None else len(rows)
+    picked = np.random.default_rng(0).choice(n_rows, min(n_rows, SAMPLE_ROWS), replace=False)
+    names = Counter(source.table.column_names)
+    sampled = picked if rows is None else rows[picked]
+    return {name: Column(source, name, sampled) for name, count in names.items() if count == 1}
+
+
+def _mean(values: Iterable[float]) -> float:
+    return fmean(list(values) or [0])
