@@ -4,7 +4,7 @@
     No rows while parsing, or before the relation is built, so that `dbt compile` always works.
 #}
 {% macro rows_of(relation, columns, clauses='') -%}
-    {%- if not execute or load_relation(relation) is none -%}
+    {%- if not execute or load_relation(relation) is none or not has_study() -%}
         {{ return([]) }}
     {%- endif -%}
     {{ return(run_query('select ' ~ columns ~ ' from ' ~ relation ~ ' ' ~ clauses).rows) }}

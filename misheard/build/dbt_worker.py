@@ -18,7 +18,9 @@ from misheard.project import PROJECT
 from misheard_ingest.runtime.cache import default_folder
 
 # The full suite is `dbt test`. These few hold the sums together, and cost little.
-BUILD_SELECTION = ["resource_type:model", "tag:every_build"]
+_SELECTION = ["--select", "resource_type:model", "tag:every_build", "--exclude", "misheard.staging"]
+# What is in the way has been cleared or refused already, and a hook creates the staging views all at once.
+_VARS = ["--vars", "{is_side_copy: true}"]
 _PARSE_FILE = "partial_parse.msgpack"
 
 
@@ -30,7 +32,7 @@ def main() -> None:
     gc.disable()  # loading dbt makes millions of objects that all stay
     log_level = "info" if "--verbose" in sys.argv else "none"
     flags = ["--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT / "profiles"), "--no-write-json"]
-    flags += ["--log-level", log_level, "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
+    flags += ["--log-level", log_level, "--log-level-file", "none", "--no-send-anonymous-usage-stats", *_VARS]
     parsed = _parse(flags)
     errors = [str(parsed.exception)] if parsed.exception else _build(parsed.result, flags, folders, reports)
     print(json.dumps({"errors": errors}), file=reports)
@@ -72,7 +74,8 @@ def _build(manifest: Any, flags: list[str], folders: "queue.Queue[str]", reports
     folder = folders.get()
     os.chdir(folder)
     total = sum(
-        node.resource_type == "model" or "every_build" in node.tags for node in manifest.nodes.values()
+        (node.resource_type == "model" and node.fqn[1] != "staging") or "every_build" in node.tags
+        for node in manifest.nodes.values()
     )
     print(json.dumps({"total": total}), file=reports)
 
@@ -90,7 +93,7 @@ def _build(manifest: Any, flags: list[str], folders: "queue.Queue[str]", reports
         "--indirect-selection",
         "empty",
     ]
-    arguments += ["--exclude-resource-type", "unit_test", "--select", *BUILD_SELECTION]
+    arguments += ["--exclude-resource-type", "unit_test", *_SELECTION]
     outcome: Any = dbtRunner(manifest, [report]).invoke(arguments)
     DuckDBConnectionManager.close_all_connections()
     if outcome.exception:

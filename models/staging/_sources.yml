@@ -1,5 +1,7 @@
 sources:
-  - name: raw
+  - name: misheard_raw
+    schema: >-
+      {{ target.schema ~ '_misheard_' if var('misheard', {}) | reject('eq', 'max_subgroups') | list }}raw
     description: >-
       Written by `misheard ingest`. Rows of the per-utterance tables are keyed by `utterance_index`, which
       counts from 0 and may change in a rebuild. Build your own models on the marts, not on these.
@@ -22,7 +24,9 @@ sources:
       - name: acoustics
         description: "One row for each utterance, if the study has audio or durations: what was measured."
       - {name: left_out, description: "One row for each utterance that is not in the study, and why."}
-  - name: estimator
+  - name: misheard_estimator
+    schema: >-
+      {{ target.schema ~ '_misheard_' if var('misheard', {}) | reject('eq', 'max_subgroups') | list }}estimator
     description: Written by `misheard estimator`, and kept by every rebuild.
     tables:
       - {name: estimates, description: "For each estimator, model and utterance, the estimate and what it was made for."}

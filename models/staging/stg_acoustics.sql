@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'acoustics') }}
+select * from {{ source('misheard_raw', 'acoustics') }}

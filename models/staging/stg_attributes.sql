@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'attributes') }}
+select * from {{ source('misheard_raw', 'attributes') }}

@@ -1,1 +1,1 @@
-select * from {{ source('estimator', 'confusions') }}
+select * from {{ source('misheard_estimator', 'confusions') }}

@@ -1,1 +1,1 @@
-select * from {{ source('estimator', 'estimates') }}
+select * from {{ source('misheard_estimator', 'estimates') }}

@@ -1,1 +1,1 @@
-select * from {{ source('estimator', 'estimators') }}
+select * from {{ source('misheard_estimator', 'estimators') }}

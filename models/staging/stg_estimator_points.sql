@@ -1,1 +1,1 @@
-select * from {{ source('estimator', 'points') }}
+select * from {{ source('misheard_estimator', 'points') }}

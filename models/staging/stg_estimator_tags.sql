@@ -1,1 +1,1 @@
-select * from {{ source('estimator', 'tags') }}
+select * from {{ source('misheard_estimator', 'tags') }}

@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'left_out') }}
+select * from {{ source('misheard_raw', 'left_out') }}

@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'measurements') }}
+select * from {{ source('misheard_raw', 'measurements') }}

@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'metrics') }}
+select * from {{ source('misheard_raw', 'metrics') }}

@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'models') }}
+select * from {{ source('misheard_raw', 'models') }}

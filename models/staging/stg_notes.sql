@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'notes') }}
+select * from {{ source('misheard_raw', 'notes') }}

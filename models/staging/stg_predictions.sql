@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'predictions') }}
+select * from {{ source('misheard_raw', 'predictions') }}

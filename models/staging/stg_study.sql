@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'study') }}
+select * from {{ source('misheard_raw', 'study') }}

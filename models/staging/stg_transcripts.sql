@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'transcripts') }}
+select * from {{ source('misheard_raw', 'transcripts') }}

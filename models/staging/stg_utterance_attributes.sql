@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'utterance_attributes') }}
+select * from {{ source('misheard_raw', 'utterance_attributes') }}

@@ -1,1 +1,1 @@
-select * from {{ source('raw', 'utterances') }}
+select * from {{ source('misheard_raw', 'utterances') }}

@@ -1,4 +1,0 @@
-{# `staging`, not dbt's default of `main_staging`. #}
-{% macro generate_schema_name(custom_schema_name, node) -%}
-    {{ custom_schema_name or target.schema }}
-{%- endmacro %}
