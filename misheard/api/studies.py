@@ -16,7 +16,7 @@ from misheard_ingest.study.settings import Study, Utterances
 StudyLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pd.DataFrame
 Section = dict[str, Any]
 
-_UTTERANCE_KEYS = Utterances.model_fields.keys() - {"path"}
+_UTTERANCE_KEYS = Utterances.model_fields.keys() - {"path", "data"}
 
 
 def as_study(given: StudyLike, overrides: Mapping[str, Any]) -> Study:
@@ -27,14 +27,13 @@ def as_study(given: StudyLike, overrides: Mapping[str, Any]) -> Study:
     settings, name = _settings(given)
     overrides = _plain(overrides)
     settings |= {key: value for key, value in overrides.items() if key not in _UTTERANCE_KEYS}
-    if isinstance(settings.get("utterances"), pd.DataFrame):
-        settings["utterances"] = {"data": settings["utterances"]}
+    for key in ("utterances", "predictions"):
+        if isinstance(settings.get(key), pd.DataFrame):
+            settings[key] = {"data": settings[key]}
     if isinstance(settings.get("utterances"), dict):
         settings["utterances"] |= {key: value for key, value in overrides.items() if key in _UTTERANCE_KEYS}
-    frames = _take_frames(settings)
-    study = parse_study(settings, Path(), name)
-    study.frames.update(frames)
-    return study
+    _name_frames(settings)
+    return parse_study(settings, Path(), name)
 
 
 def _settings(given: object) -> tuple[dict[str, Any], str]:
@@ -59,8 +58,8 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") and not isinstance(value, pd.DataFrame) else value
 
 
-def _take_frames(settings: dict[str, Any]) -> dict[Path, pd.DataFrame]:
-    """Put a name in each DataFrame's place, and choose the ids that were not given."""
+def _name_frames(settings: dict[str, Any]) -> None:
+    """Give each DataFrame a name for messages, and choose the ids that were not given."""
     frames: dict[Path, pd.DataFrame] = {}
     holders = []
     for title, section in _sections(settings).items():
@@ -69,20 +68,19 @@ def _take_frames(settings: dict[str, Any]) -> dict[Path, pd.DataFrame]:
         if isinstance(frame := section.pop("data", section.get("path")), pd.DataFrame):
             own_name = Path(f"the DataFrame of {title}")
             section["path"] = next((name for name in frames if frames[name] is frame), own_name)
-            frames[section["path"]] = frame
+            section["data"] = frames[section["path"]] = frame
             holders.append(section)
     utterances = settings.get("utterances")
     if isinstance(utterances, dict):
         for section in holders:
             if section.get("id") is None and (section is utterances or section.get("speaker") is None):
-                _choose_id(section, frames[section["path"]], utterances, _is_joined(settings))
-    return frames
+                _choose_id(section, section["data"], utterances, _is_joined(settings))
 
 
 def _sections(settings: dict[str, Any]) -> dict[str, Section]:
     """Those that may name a table. Whatever has the wrong shape is left for `parse_study` to explain."""
     models, metadata = settings.get("models"), settings.get("metadata")
-    found = {"utterances": settings.get("utterances")}
+    found = {key: settings.get(key) for key in ("utterances", "predictions")}
     if isinstance(models, dict):
         found |= {f"model {str(name)!r}": model for name, model in models.items()}
     if isinstance(metadata, list):
@@ -99,7 +97,9 @@ def _is_joined(settings: dict[str, Any]) -> bool:
     """Whether another table is matched to the utterances by id."""
     own = settings["utterances"].get("path")
     others = [section for title, section in _sections(settings).items() if title != "utterances"]
-    return any(section.get("path", own) != own and section.get("speaker") is None for section in others)
+    return settings.get("predictions") is not None or any(
+        section.get("path", own) != own and section.get("speaker") is None for section in others
+    )
 
 
 def _choose_id(section: Section, frame: pd.DataFrame, utterances: Section, is_joined: bool) -> None:

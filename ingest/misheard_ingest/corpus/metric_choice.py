@@ -32,12 +32,13 @@ def choose_metrics(study: Study, corpus: Corpus) -> list[Metric]:
 
 def metric_row(study: Study, corpus: Corpus, metric: Metric) -> dict[str, Any]:
     """The metric as raw.metrics holds it."""
+    slot, label = _class_of(study, corpus, metric, metric.label) if metric.label else (None, None)
     return {
         "metric": metric.name,
         "kind": metric.kind,
         "higher_is_better": metric.higher_is_better,
-        "target_label": metric.label,
-        "slot": _slot(study, corpus, metric) if metric.label else None,
+        "target_label": label,
+        "slot": slot,
         "top_n": metric.top_n,
     }
 
@@ -51,10 +52,7 @@ def _default_metric(study: Study, corpus: Corpus) -> str:
                 f"{study.name}: scoring transcripts needs utterances.reference. Name the column."
             )
         return "estimated_wer"
-    # A few blank references are silent clips. Many are audio that nobody has transcribed.
-    blank = corpus.utterances["reference"].null_count
-    is_untranscribed = blank >= 20 and blank > (0.05 if study.estimator else 0.5) * corpus.utterances.num_rows
-    return "estimated_wer" if is_untranscribed else "wer"
+    return "estimated_wer" if corpus.estimates_blanks else "wer"
 
 
 def _check_model(study: Study, metric: Metric, name: str, output: Output) -> None:
@@ -74,18 +72,18 @@ def _check_model(study: Study, metric: Metric, name: str, output: Output) -> Non
             )
 
 
-def _slot(study: Study, corpus: Corpus, metric: Metric) -> int:
-    """Which of the label columns, counted from 1, holds the metric's class."""
+def _class_of(study: Study, corpus: Corpus, metric: Metric, label: str) -> tuple[int, str]:
+    """Which of the label columns, counted from 1, holds the metric's class, and how it spells it."""
     columns = study.utterances.label
     if metric.slot and metric.slot not in columns:
         raise InputError(f"{study.name}: there is no slot {metric.slot!r}. {suggest(metric.slot, columns)}")
-    classes = {
-        column: pc.unique(corpus.categories(column).drop_null()).to_pylist()
-        for column in ([metric.slot] if metric.slot else columns)
+    slots = {
+        column: corpus.slots[columns.index(column)] for column in ([metric.slot] if metric.slot else columns)
     }
-    holders = [column for column, labels in classes.items() if metric.label in labels]
+    holders = [column for column, slot in slots.items() if label in slot.classes]
+    holders = holders or [column for column, slot in slots.items() if slot.respelled(label) in slot.classes]
     if not holders:
-        choices = suggest(str(metric.label), [label for labels in classes.values() for label in labels])
+        choices = suggest(label, [each for slot in slots.values() for each in slot.classes])
         raise InputError(
             f"{study.name}: {metric.name}: no utterance has the label {metric.label!r}. {choices}"
         )
@@ -94,4 +92,4 @@ def _slot(study: Study, corpus: Corpus, metric: Metric) -> int:
             f"{study.name}: {metric.label!r} is a class of {' and '.join(holders)}. "
             f"Say which: {{{metric.kind}: {metric.label}, slot: {holders[0]}}}."
         )
-    return columns.index(holders[0]) + 1
+    return columns.index(holders[0]) + 1, slots[holders[0]].respelled(label)

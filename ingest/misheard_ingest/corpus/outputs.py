@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.corpus.joins import Files, Joined
-from misheard_ingest.corpus.labels import as_columns, as_lists, check_comparable, in_spelling_of
+from misheard_ingest.corpus.labels import Slot, check_comparable
+from misheard_ingest.corpus.lists import are_words_of, as_columns, as_lists, joined
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import Cache
-from misheard_ingest.study.settings import Study
+from misheard_ingest.study.settings import OutputColumns, Study
 from misheard_ingest.workers import Workers
 
 Columns = dict[str, pa.ChunkedArray]
@@ -41,30 +42,24 @@ class Output:
         )
 
 
-def read_output(study: Study, name: str, files: Files, truth: list[pa.ChunkedArray]) -> Output:
-    model = study.models[name]
-    file = files.of_model(name, model)
+def read_output(
+    study: Study, name: str, files: Files, truth: list[Slot], references: pa.ChunkedArray | None
+) -> Output:
+    model, file = files.models[name].columns, files.of_model(name)
     source = file.source
     hypothesis = model.hypothesis or source.roles.get("hypothesis")
-    answers = model.predicted_label or model.ranked_labels[:1]
     is_present = file.has_record([])
     columns: Columns = {}
-    ranked = [guess for column in model.ranked_labels for guess in _guesses(file, column)]
-    predicted = [_guesses(file, column) for column in model.predicted_label]
-    if len(predicted) == 1 and not ranked and len(predicted[0]) > 1:
-        # One column of lists holds the slots when there are several, and a ranking otherwise.
-        ranked, predicted = ([], [[slot] for slot in predicted[0]]) if len(truth) > 1 else (predicted[0], [])
     if model.correct:
         columns["is_correct"] = file.aligned(source.flags(model.correct))
         is_present = columns["is_correct"].is_valid().to_numpy()
-    elif predicted or ranked:
-        slots = [guesses[0] for guesses in predicted] or ranked[:1]
-        columns |= _label_columns(study, name, truth, slots, ranked)
+    elif answers := model.predicted_label or model.ranked_labels[:1]:
+        columns |= _label_columns(study, name, truth, *_read_labels(model, file, truth))
         is_present = file.has_record(answers)
     elif hypothesis:
-        if not (model.path or model.hypothesis) and hypothesis == files.role("reference"):
+        if not (model.path or model.table or model.hypothesis) and hypothesis == files.role("reference"):
             raise InputError(f"{study.name}: models.{name} needs `path`, the file of its transcripts.")
-        columns["hypothesis"] = file.aligned(source.text(hypothesis))
+        columns["hypothesis"] = _read_transcripts(file, hypothesis, references)
         is_present = file.has_record([hypothesis])
     if model.confidence:
         columns["confidence"] = file.values(model.confidence, as_numbers=True)
@@ -75,7 +70,7 @@ def run_model(
     study: Study,
     name: str,
     files: Files,
-    truth: list[pa.ChunkedArray],
+    truth: list[Slot],
     clips: Sequence[Clip],
     cache: Cache,
     workers: Workers,
@@ -109,17 +104,38 @@ def run_model(
     return Output(hub, columns, _measurements(study, files, None), is_present, inference.revision)
 
 
-def _guesses(file: Joined, column: str) -> list[pa.ChunkedArray]:
-    values = file.source.column(column)
-    if pa.types.is_list(values.type) or pa.types.is_large_list(values.type):
-        return as_columns(file.aligned(values))
-    return [file.aligned(file.source.categories(column))]
+def _read_transcripts(file: Joined, column: str, references: pa.ChunkedArray | None) -> pa.ChunkedArray:
+    """Of an n-best list, the first counts."""
+    lists = file.lists(column)
+    if lists is None:
+        return file.aligned(file.source.text(column))
+    return (
+        joined(lists)
+        if references is not None and are_words_of(lists, references)
+        else as_columns(lists, 1)[0]
+    )
+
+
+def _read_labels(
+    model: OutputColumns, file: Joined, truth: list[Slot]
+) -> tuple[list[pa.ChunkedArray], list[pa.ChunkedArray]]:
+    """The label of each slot, and the guesses from best to worst."""
+    plain = Slot(pa.chunked_array([], pa.string()))
+    ranked = [guess for column in model.ranked_labels for guess in plain.read_predicted(file, column)]
+    slots = truth if len(truth) == len(model.predicted_label) else [plain] * len(model.predicted_label)
+    predicted = [
+        slot.read_predicted(file, name) for slot, name in zip(slots, model.predicted_label, strict=True)
+    ]
+    if len(predicted) == 1 and not ranked and len(predicted[0]) > 1:
+        # One column of lists holds the slots when there are several, and a ranking otherwise.
+        return (predicted[0], []) if len(truth) > 1 else (predicted[0][:1], predicted[0])
+    return [guesses[0] for guesses in predicted] or ranked[:1], ranked
 
 
 def _label_columns(
     study: Study,
     name: str,
-    truth: list[pa.ChunkedArray],
+    truth: list[Slot],
     slots: list[pa.ChunkedArray],
     ranked: list[pa.ChunkedArray],
 ) -> Columns:
@@ -129,12 +145,16 @@ def _label_columns(
             f"{whose} predicts {1 if ranked else len(slots)} label(s) for each utterance, "
             f"but utterances.label names {len(truth)}. Name one true column for each predicted one."
         )
-    slots = [in_spelling_of(true, slot) for true, slot in zip(truth, slots, strict=True)]
+    if ranked and truth[0].holds_sets:
+        raise InputError(
+            f"{whose} ranks labels, but the true labels are sets. Give its `predicted_label` alone."
+        )
+    slots = [true.in_own_spelling(slot) for true, slot in zip(truth, slots, strict=True)]
     for true, slot in zip(truth, slots, strict=True):
         check_comparable(true, slot, whose)
     columns = {"predicted_labels": as_lists(slots)}
     if ranked:
-        ranked = [in_spelling_of(truth[0], guess) for guess in ranked]
+        ranked = [truth[0].in_own_spelling(guess) for guess in ranked]
         is_runner_up_list = not pc.all(pc.equal(ranked[0], slots[0])).as_py()
         columns["ranked_labels"] = as_lists(slots + ranked if is_runner_up_list else ranked)
     return columns
@@ -147,7 +167,5 @@ def _measurements(study: Study, files: Files, own_file: Joined | None) -> Column
         if metric.column:
             is_per_model = own_file and files.model_file_with(metric.column)
             file = own_file if is_per_model else files.find(metric.column) or own_file
-            measurements[metric.name] = (file or Joined(files.utterances)).values(
-                metric.column, as_numbers=True
-            )
+            measurements[metric.name] = (file or files.tables[0]).values(metric.column, as_numbers=True)
     return measurements

@@ -51,7 +51,7 @@ def needs_estimates(study: Study, corpus: Corpus) -> bool:
 def write_raw_tables(
     connection: duckdb.DuckDBPyConnection, study: Study, corpus: Corpus, cache: Cache, workers: Workers
 ) -> None:
-    notes = list(corpus.notes)
+    notes: list[Note] = []
     metrics = choose_metrics(study, corpus)
     is_estimated = any(metric.needs == "estimates" for metric in metrics)
     derived = derived_names(study, corpus)
@@ -75,7 +75,7 @@ def write_raw_tables(
     raw.add_table("left_out", corpus.left_out)
     _write_outputs(raw, corpus, transcripts, [metric.name for metric in metrics])
     share = referenced_share(study, corpus, attributes, connection, notes) if is_estimated else None
-    raw.add_rows("notes", [asdict(note) for note in notes], "note_id")
+    raw.add_rows("notes", [asdict(note) for note in corpus.notes + notes], "note_id")
     raw.add_rows("study", [_study_row(study, corpus, transcripts, share)])
 
 

@@ -63,17 +63,20 @@ def matching_rows(ids: pa.ChunkedArray, other_ids: pa.ChunkedArray) -> Rows:
         return rows
     stems, other_stems = _without_extension(ids), _without_extension(other_ids)
     if stems is not ids or other_stems is not other_ids:
-        rows = np.where(rows >= 0, rows, _unambiguous_rows(stems, other_stems))
+        rows = np.where(rows >= 0, rows, unambiguous_rows(stems, other_stems))
+    if (rows >= 0).sum() in (len(ids), len(other_ids)):
+        return rows
+    plain, other_plain = _without_case_or_padding(stems), _without_case_or_padding(other_stems)
+    rows = np.where(rows >= 0, rows, unambiguous_rows(plain, other_plain))
     if not (rows >= 0).any() and (_has_folders(ids) or _has_folders(other_ids)):
-        return _rows_by_file_name(stems, other_stems)
+        rows = _rows_by_file_name(stems, other_stems)
+        return np.where(rows >= 0, rows, _rows_by_file_name(plain, other_plain))
     return rows
 
 
 def _rows_by_file_name(paths: pa.ChunkedArray, other_paths: pa.ChunkedArray) -> Rows:
     """Tools give a clip by its whole path, a relative one or its name. Two different folders never match."""
-    rows = _unambiguous_rows(
-        *(pc.replace_substring_regex(side, _FOLDER, "") for side in (paths, other_paths))
-    )
+    rows = unambiguous_rows(*(pc.replace_substring_regex(side, _FOLDER, "") for side in (paths, other_paths)))
     found = np.flatnonzero(rows >= 0)
     for row, *pair in zip(
         found, _rooted(paths.take(found)), _rooted(other_paths.take(rows[found])), strict=True
@@ -94,11 +97,11 @@ def _rows_in(keys: pa.ChunkedArray, other_keys: pa.ChunkedArray, *, distinct: bo
     return np.asarray(pc.index_in(keys, other_keys).fill_null(-1).to_numpy(), dtype=np.int64)
 
 
-def _unambiguous_rows(keys: pa.ChunkedArray, other_keys: pa.ChunkedArray) -> Rows:
+def unambiguous_rows(keys: pa.ChunkedArray, other_keys: pa.ChunkedArray) -> Rows:
     """Rows for the keys that occur exactly once on each side."""
     if keys.equals(other_keys) and are_distinct(keys):
         return np.arange(len(keys), dtype=np.int64)
-    both = pa.chunked_array([*keys.chunks, *other_keys.chunks], keys.type).dictionary_encode()
+    both = pa.chunked_array([*keys.chunks, *other_keys.chunks], keys.type).dictionary_encode("encode")
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in both.chunks])
     own, other = codes[: len(keys)], codes[len(keys) :]
     row_of_code = np.full(codes.max() + 1, -1, dtype=np.int64)
@@ -115,6 +118,12 @@ def _without_extension(ids: pa.ChunkedArray) -> pa.ChunkedArray:
     if not pc.any(pc.match_substring(ids, ".")).as_py():
         return ids
     return pc.replace_substring_regex(ids, AUDIO_ENDING, "")
+
+
+def _without_case_or_padding(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Spreadsheets turn 007 into 7, and pandas into 7.0. The zero of 1.05 is no padding."""
+    whole = pc.replace_substring_regex(pc.utf8_lower(ids), r"^(\d+)\.0+$", r"\1")
+    return pc.replace_substring_regex(whole, r"(^|[^\d.]|\D\.)0+(\d)", r"\1\2")
 
 
 def _has_folders(ids: pa.ChunkedArray) -> bool:

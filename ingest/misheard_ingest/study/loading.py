@@ -40,7 +40,10 @@ def load_study(path: Path) -> Study:
 def parse_study(
     settings: Mapping[str, Any], folder: Path, name: str = "the study", lines: Mapping[Keys, int] = {}
 ) -> Study:
-    """Validate a study given as a mapping. Its relative paths start at `folder`."""
+    """Validate a study given as a mapping. Its relative paths start at `folder`.
+
+    A source that is in memory is `{"path": NAME, "data": TABLE}`, with an Arrow table or a DataFrame.
+    """
     try:
         return Study.model_validate(dict(settings), context={"folder": folder, "name": name})
     except ValidationError as invalid:

@@ -60,11 +60,21 @@ class UnknownKeyError(ValueError):
 
 
 class Stored(Section):
-    """How to read a source, where the file does not show it."""
+    """Where a source is, and how to read it where the file does not show that."""
 
+    path: StudyPath | None = None
     table: str | None = None
     delimiter: str | None = None
     encoding: str | None = None
+    data: Any = Field(default=None, exclude=True, repr=False)
+    """An Arrow table or a DataFrame to read in place of `path`, which then only names it in messages."""
+
+    @field_validator("data")
+    @classmethod
+    def _in_memory(cls, data: Any) -> Any:
+        if not hasattr(data, "columns"):
+            raise ValueError("this is for a table that a Python program holds. Name a file with `path`.")
+        return data
 
 
 class Utterances(Stored):
@@ -73,11 +83,12 @@ class Utterances(Stored):
     path: StudyPath
     id: str | None = None
     speaker: str | None = None
-    reference: str | None = None
+    reference: Columns = []
     label: Columns = []
     audio: str | None = None
     start: str | None = None
     end: str | None = None
+    channel: str | None = None
     duration: str | None = None
     split: str | None = None
     recording: str | None = None
@@ -99,16 +110,41 @@ class Metadata(Stored):
         return self
 
 
-class Model(Stored):
-    """One model's output. Without a path, its columns are in the utterances' file."""
+class OutputColumns(Stored):
+    """The columns that hold what a model said. Without a path, they are in the utterances' file."""
 
-    path: StudyPath | None = None
     id: str | None = None
     correct: str | None = None
     predicted_label: Columns = []
     ranked_labels: Columns = []
     hypothesis: str | None = None
     confidence: str | None = None
+
+    @property
+    def outputs(self) -> list[str]:
+        named = (self.correct, self.hypothesis, self.confidence, *self.predicted_label, *self.ranked_labels)
+        return [column for column in named if column]
+
+    @model_validator(mode="after")
+    def _one_output(self) -> Self:
+        keys = ("correct", "predicted_label", "hypothesis", "hub")
+        given = [key for key in keys if getattr(self, key, None)]
+        if self.ranked_labels and given != ["predicted_label"]:
+            given.append("ranked_labels")
+        if len(given) > 1:
+            raise ValueError(f"a model has one kind of output. Keep one of {' and '.join(given)}.")
+        return self
+
+
+class Predictions(OutputColumns):
+    """Several models in one table, with a row for each model and utterance."""
+
+    model: str = "model"
+
+
+class Model(OutputColumns):
+    """One model, read from a file or run from the hub."""
+
     hub: str | None = None
     revision: str | None = None
     language: str | None = None
@@ -121,15 +157,11 @@ class Model(Stored):
         return str(folder.resolve()) if isdir(folder) else hub  # noqa: PTH112
 
     @model_validator(mode="after")
-    def _one_output(self) -> Self:
-        given = [key for key in ("correct", "predicted_label", "hypothesis", "hub") if getattr(self, key)]
-        if self.ranked_labels and given != ["predicted_label"]:
-            given.append("ranked_labels")
-        if len(given) > 1:
-            raise ValueError(f"a model has one kind of output. Keep one of {' and '.join(given)}.")
+    def _read_or_run(self) -> Self:
         if self.hub and self.path:
             raise ValueError("a model is read from a path or run from the hub. Keep one of path and hub.")
-        for key in ("id", "confidence") if self.hub else ("revision", "language", "precision"):
+        for_reading = ("id", "confidence", "table", "delimiter", "encoding")
+        for key in for_reading if self.hub else ("revision", "language", "precision"):
             if key in self.model_fields_set:
                 suits = "read from a file" if self.hub else "run from the hub"
                 raise ValueError(f"{key} is for a model that is {suits}. Remove it.")
@@ -145,7 +177,8 @@ class Estimator(Section):
 class Study(Section):
     utterances: Utterances
     metadata: Annotated[list[Metadata], BeforeValidator(_as_list)] = []
-    models: dict[str, Model]
+    models: dict[str, Model] = {}
+    predictions: Predictions | None = None
     metrics: Annotated[list[Metric], BeforeValidator(_as_list)] = []
     language: str | None = None
     normalizer: Literal["english", "whisper", "basic", "none"] | None = None
@@ -156,22 +189,23 @@ class Study(Section):
     max_length: int | None = Field(default=None, ge=1, le=MAX_ATTRIBUTES)
     redundancy_threshold: FiniteFloat = Field(default=0.01, ge=0)
     missing_predictions: Literal["error", "drop", "wrong"] = "error"
+    blank_references: Literal["silent", "untranscribed"] | None = None  # None: a few are silent
     estimator: Estimator | None = None
     # Not a key of the file: how messages name this study.
     _name: str = "the study"
-    # Nor is this: DataFrames that the Python API puts in place of files.
-    _frames: dict[Path, Any] = {}
 
     @property
     def name(self) -> str:
         return self._name
 
-    @property
-    def frames(self) -> dict[Path, Any]:
-        return self._frames
-
     def model_post_init(self, context: Any) -> None:
         self._name = (context or {}).get("name", self._name)
+
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        if not (self.models or self.predictions):
+            raise ValueError("the key 'models' is missing. Add it, or `predictions` for one long table.")
+        return self
 
     @field_validator("min_support", mode="wrap")
     @classmethod
@@ -199,7 +233,7 @@ class Study(Section):
     @field_validator("models")
     @classmethod
     def _some_named_models(cls, models: dict[str, Model]) -> dict[str, Model]:
-        if not 1 <= len(models) <= MAX_MODELS:
+        if len(models) > MAX_MODELS:
             raise ValueError(f"there are {len(models):,}. Give from 1 to {MAX_MODELS} models.")
         if not all(name.strip() for name in models):
             raise ValueError("a model has no name. Give it one.")

@@ -33,8 +33,11 @@ compared_labels as (
         metrics.kind,
         predictions.predicted_labels is not distinct from utterances.labels as is_correct,
         coalesce(list_position(predictions.ranked_labels, utterances.labels[1]) <= metrics.top_n, false) as is_in_top,
-        coalesce(utterances.labels[metrics.slot] = metrics.target_label, false) as is_class,
-        coalesce(predictions.predicted_labels[metrics.slot] = metrics.target_label, false) as says_class
+        -- A slot may hold a set of labels, as "book | greet".
+        coalesce(metrics.target_label in string_split(utterances.labels[metrics.slot], ' | '), false) as is_class,
+        coalesce(
+            metrics.target_label in string_split(predictions.predicted_labels[metrics.slot], ' | '), false
+        ) as says_class
     from predictions
     inner join utterances using (utterance_index)
     inner join metrics on metrics.kind in ('accuracy', 'top_n_accuracy', 'precision', 'recall', 'false_positive_rate')

@@ -1,0 +1,114 @@
+"""Checks a join by id against the references that a model's file holds, and mends it where they can."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from misheard_ingest.errors import InputError, some
+from misheard_ingest.notes import Note, counted
+from misheard_ingest.readers.ids import Rows, unambiguous_rows
+
+_MANY = 0.25  # more disagreement than corrected references would cause
+_FEW_TIES = 0.05
+_UNLIKE = 55  # out of 100: unrelated sentences score about 40, and one sentence written two ways over 70
+
+
+@dataclass(frozen=True)
+class Side:
+    """One file's references, and the durations that tell equal references apart."""
+
+    name: str
+    references: pa.ChunkedArray
+    durations: pa.ChunkedArray | None
+
+
+def checked_rows(
+    model: str, rows: Rows, ids: pa.ChunkedArray, own: Side, other: Side
+) -> tuple[Rows, list[Note]]:
+    """`rows` gives each utterance's row of the model's file, or -1. The result is the same, mended."""
+    if not _differing(own.references, other.references, rows).any():
+        return rows, []
+    keys, other_keys = _letters(own.references), _letters(other.references)
+    n_compared = int(pc.equal(keys, _taken(other_keys, rows)).is_valid().to_numpy().sum())
+    many = max(1, _MANY * n_compared)
+    differing = _differing(keys, other_keys, rows)
+    n_displaced = int((differing & pc.is_in(_taken(other_keys, rows), keys).to_numpy()).sum())
+
+    def refusal(differing: np.ndarray, cause: str) -> InputError:
+        first = int(differing.argmax())
+        return InputError(
+            f"{other.name}: its references contradict {own.name} for {counted(int(differing.sum()), 'id')}, "
+            f"{cause}. {ids[first].as_py()!r} is {some([other.references[rows[first]]])}, not "
+            f"{some([own.references[first]])}. Give both files the same ids, or remove that column if it "
+            "holds no references."
+        )
+
+    if n_displaced > many:
+        by_reference, n_tied = _paired(keys, own, other_keys, other)
+        if n_tied > _FEW_TIES * len(keys):
+            raise refusal(differing, "and they repeat too much to match on")
+        mended = by_reference
+    else:
+        by_reference = unambiguous_rows(keys, other_keys)
+        by_reference[keys.is_null().to_numpy() | ~(differing | (rows < 0))] = -1
+        is_taken = np.isin(rows, by_reference[by_reference >= 0])
+        mended, n_tied = np.where((by_reference >= 0) | is_taken, by_reference, rows), 0
+
+    notes = []
+    if n := int(((mended != rows) & (mended >= 0)).sum()):
+        text = f"{counted(n, 'row')} matched by reference, as the file's own references contradict its ids"
+        text += f"; {n_tied:,} with equal references were paired in order" if n_tied else ""
+        notes.append(Note("matched", model, n, text, True))
+    if n := int((unlike := _unlike(keys, other_keys, mended)).sum()):
+        if n > many:
+            raise refusal(unlike, "so it may be another test set")
+        example = ids[int(unlike.argmax())].as_py()
+        text = f"{other.name} has quite another reference for {counted(n, 'utterance')}, such as {example!r}"
+        notes.append(Note("matched", model, n, text, True))
+    return mended, notes
+
+
+def _taken(values: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:
+    return values.take(pa.array(rows, mask=rows < 0))
+
+
+def _differing(own: pa.ChunkedArray, other: pa.ChunkedArray, rows: Rows) -> np.ndarray:
+    return np.asarray(pc.not_equal(own, _taken(other, rows)).fill_null(False).to_numpy())
+
+
+def _letters(references: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Tools often save a reference without its case and punctuation."""
+    return pc.replace_substring_regex(pc.utf8_lower(references), r"[^\pL\pN\pM]+", "")
+
+
+def _unlike(keys: pa.ChunkedArray, other_keys: pa.ChunkedArray, rows: Rows) -> np.ndarray:
+    from rapidfuzz import fuzz, process
+
+    unlike = _differing(keys, other_keys, rows)
+    # A number in figures shares no letter with the same number in words.
+    has_figures = [pc.match_substring_regex(side, r"\d") for side in (keys, _taken(other_keys, rows))]
+    unlike = unlike & pc.equal(*has_figures).fill_null(False).to_numpy()
+    if unlike.any():
+        pairs = keys.filter(unlike).to_pylist(), other_keys.take(rows[unlike]).to_pylist()
+        unlike[unlike] = process.cpdist(*pairs, scorer=fuzz.ratio) < _UNLIKE
+    return unlike
+
+
+def _paired(keys: pa.ChunkedArray, own: Side, other_keys: pa.ChunkedArray, other: Side) -> tuple[Rows, int]:
+    """Rows of equal reference are paired from shortest to longest. Also how many that leaves to chance."""
+    is_timed = own.durations is not None and other.durations is not None
+    known = pc.unique(keys.fill_null(""))
+    ranked, n_tied = [], 0
+    for side_keys, side in ((other_keys, other), (keys, own)):
+        codes = pc.index_in(side_keys.fill_null(""), known).fill_null(-1).to_numpy().astype(np.int64)
+        seconds = np.zeros(len(codes))
+        if is_timed and side.durations is not None:
+            seconds = side.durations.fill_null(0).to_numpy()
+        order = np.lexsort((seconds, codes))
+        ranks = np.empty(len(codes), np.int64)
+        ranks[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+        ranked.append(pa.chunked_array([codes << 32 | ranks]))
+        n_tied = int(((np.diff(codes[order]) == 0) & (np.diff(seconds[order]) == 0)).sum())
+    return unambiguous_rows(ranked[1], ranked[0]), n_tied
