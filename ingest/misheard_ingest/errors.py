@@ -8,6 +8,18 @@ class InputError(Exception):
     """Bad input. The message names the file, the place and the fix."""
 
 
+class ChoiceNeededError(InputError):
+    """The data can be read in two ways, and a `key` of the study must say which."""
+
+    def __init__(self, key: str, situation: str, advice: str) -> None:
+        super().__init__(key, situation, advice)
+        self.key = key
+        self.situation = situation
+
+    def __str__(self) -> str:
+        return " ".join(self.args[1:])
+
+
 class BuildError(Exception):
     """A dbt model or test failed, through no fault of the input."""
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from misheard_ingest.corpus.outputs import Output
-from misheard_ingest.errors import InputError, some
+from misheard_ingest.errors import ChoiceNeededError, some
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.study.settings import Study
 
@@ -42,10 +42,12 @@ class Selection:
             if not (n := int(absent.sum())):
                 continue
             if study.missing_predictions == "error":
-                raise InputError(
+                raise ChoiceNeededError(
+                    "missing_predictions",
                     f"{output.source}: {name!r} has no prediction for {counted(n, 'utterance')} of "
-                    f"{int(self.kept.sum()):,}: {some(self.ids.filter(absent))}. Add them, or put "
-                    "`missing_predictions: drop` (leave them out) or `wrong` (count them as errors) in the study."
+                    f"{int(self.kept.sum()):,}: {some(self.ids.filter(absent))}.",
+                    "Add them, or put `missing_predictions: drop` (leave them out) or `wrong` (count them "
+                    "as errors) in the study.",
                 )
             if study.missing_predictions == "drop":
                 self.leave_out(absent, f"{name} has no prediction for it")

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from misheard_ingest.corpus.joins import Files
 from misheard_ingest.corpus.lists import are_words_of, as_columns, as_lists, joined, without_nulls
-from misheard_ingest.errors import InputError, some
+from misheard_ingest.errors import ChoiceNeededError, some
 from misheard_ingest.notes import counted
 from misheard_ingest.study.settings import Study
 
@@ -60,14 +60,16 @@ def check_blanks_are_silence(files: Files, is_blank: np.ndarray, hypotheses: lis
     column = str(files.role("reference"))
     file = files.holding(column)
     if len(absent := files.ids.filter(is_blank & ~file.has_record([column]))):
-        raise InputError(f"{file.source.name} has no {column!r} for {some(absent)}. {_THE_CHOICE}")
+        situation = f"{file.source.name} has no {column!r} for {some(absent)}."
+        raise ChoiceNeededError("blank_references", situation, _THE_CHOICE)
     is_heard = np.any([_without_spaces(each).is_valid().to_numpy() for each in hypotheses], axis=0)
     n, total = int((is_blank & is_heard).sum()), len(is_blank)
     if (n >= 3 and n > 0.05 * total) or (n >= 20 and n > 0.01 * total):
-        raise InputError(
+        raise ChoiceNeededError(
+            "blank_references",
             f"{file.source.name}: {column!r} is blank for {int(is_blank.sum()):,} of "
-            f"{counted(total, 'utterance')}: {some(files.ids.filter(is_blank))}. Are they silent, or not "
-            f"transcribed? {_THE_CHOICE}"
+            f"{counted(total, 'utterance')}: {some(files.ids.filter(is_blank))}.",
+            f"Are they silent, or not transcribed? {_THE_CHOICE}",
         )
 
 

@@ -27,7 +27,18 @@ from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
 
-LIBRARIES = ("duckdb", "dbt-core", "dbt-duckdb", "numpy", "pyarrow", "rapidfuzz", "scipy", "soundfile")
+LIBRARIES = (
+    "duckdb",
+    "dbt-core",
+    "dbt-duckdb",
+    "numpy",
+    "pyarrow",
+    "rapidfuzz",
+    "scipy",
+    "soundfile",
+    "av",
+    "librosa",
+)
 _UTTERANCE_COLUMNS = (
     "utterance_id",
     "speaker",

@@ -20,24 +20,24 @@ unit_tests:
     description: Of a hit, a miss and a false alarm, precision ignores the miss, and recall the false alarm.
     model: int_scores
     given:
-      - input: ref('stg_metrics')
+      - input: "ref('misheard', 'stg_metrics')"
         rows:
           - {metric_id: 1, kind: precision, target_label: stop, slot: 1}
           - {metric_id: 2, kind: recall, target_label: stop, slot: 1}
           - {metric_id: 3, kind: false_positive_rate, target_label: stop, slot: 1}
-      - input: ref('stg_utterances')
+      - input: "ref('misheard', 'stg_utterances')"
         rows:
           - {utterance_index: 0, labels: "[stop]"}
           - {utterance_index: 1, labels: "[stop]"}
           - {utterance_index: 2, labels: "[go]"}
-      - input: ref('stg_predictions')
+      - input: "ref('misheard', 'stg_predictions')"
         rows:
           - {utterance_index: 0, predicted_labels: "[stop]"}
           - {utterance_index: 1, predicted_labels: "[go]"}
           - {utterance_index: 2, predicted_labels: "[stop]"}
-      - {input: "ref('stg_transcripts')", rows: []}
-      - {input: "ref('stg_measurements')", rows: []}
-      - {input: ref('int_estimated_scores'), format: sql, rows: "select 0, 0, 0, 0, 0 where false"}
+      - {input: "ref('misheard', 'stg_transcripts')", rows: []}
+      - {input: "ref('misheard', 'stg_measurements')", rows: []}
+      - {input: "ref('misheard', 'int_estimated_scores')", format: sql, rows: "select 0, 0, 0, 0, 0 where false"}
     expect:
       format: csv
       rows: |
