@@ -1,1 +1,1 @@
-"""The marts as files."""
+"""Writes files: the marts, and sealed reports and charts."""

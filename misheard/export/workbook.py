@@ -56,14 +56,3 @@ def write(connection: duckdb.DuckDBPyConnection, mart: str, path: Path) -> int:
     except FileCreateError as error:
         raise error.args[0] from None
     return n_rows
-
-
-def sheet_names(path: Path) -> list[str]:
-    """Empty for a file that is not a workbook."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            return book.sheet_names
-    except CalamineError:
-        return []

@@ -1,6 +1,5 @@
 """Writes marts as Parquet, CSV or Excel files: all of them whole, or none."""
 
-import csv
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,6 +11,8 @@ from typing import Literal, get_args
 import duckdb
 
 from misheard.export import workbook
+from misheard.export.provenance import Manifest
+from misheard.export.study_inputs import refuse_inputs
 from misheard.queries.marts import Marts
 from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.runtime.progress import progress
@@ -37,14 +38,14 @@ class Exported:
 def export_marts(
     db: Path, out: Path, format: Format = "parquet", names: Sequence[str] = (), *, force: bool = False
 ) -> list[Exported]:
-    """Without names, every mart. Only `force` replaces a file that an export did not write."""
+    """Without names, every mart. Only `force` replaces a file that is not an unchanged export."""
     if format not in get_args(Format):
         raise InputError(f"{format!r} is not a format to export. {suggest(str(format), get_args(Format))}")
     with Marts(db) as marts:
         chosen = list(dict.fromkeys(map(marts.mart, names))) or marts.names()
         try:
             with _staging(out) as staging:
-                return _export(marts.connection, chosen, format, staging, force)
+                return _export(marts, chosen, format, staging, force)
         except (OSError, duckdb.Error) as error:
             reason = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
             raise InputError(f"Nothing was exported to {out}: {reason}.") from None
@@ -64,19 +65,23 @@ def _staging(out: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def _export(
-    connection: duckdb.DuckDBPyConnection, names: list[str], format: Format, staging: Path, force: bool
-) -> list[Exported]:
-    out = staging.parent
+def _export(marts: Marts, names: list[str], format: Format, staging: Path, force: bool) -> list[Exported]:
+    connection, out = marts.connection, staging.parent
     connection.execute("set memory_limit = ?", [os.environ.get("MISHEARD_MEMORY_LIMIT", "3GB")])
     connection.execute("set temp_directory = ?", [str(staging.absolute() / "spill")])
     misfits = {name: workbook.misfit(connection, name) if format == "xlsx" else None for name in names}
     paths = {name: out / f"{name}.{'csv' if misfit else format}" for name, misfit in misfits.items()}
-    for name, path in paths.items():
-        if path.is_dir() or (path.exists() and not force and not _is_export(connection, name, path)):
-            fix = "Move it" if path.is_dir() else "Replace it with --force"
+    manifest = Manifest(out)
+    workbooks = [out / f"{name}.xlsx" for name, misfit in misfits.items() if misfit]
+    outdated = list(filter(manifest.vouches_for, workbooks))
+    refuse_inputs(marts, [*paths.values(), *outdated])
+    for path in paths.values():
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Move it, or choose another folder.")
+        if os.path.lexists(path) and not force and not manifest.vouches_for(path):
             raise InputError(
-                f"{path} exists and is not an export of {name}. {fix}, or choose another folder."
+                f"{path} was left as it is: no export of this Misheard wrote it, or it was changed since. "
+                "Replace it with --force, or choose another folder."
             )
 
     exported = []
@@ -85,10 +90,11 @@ def _export(
             n_rows = _write(connection, name, staging / path.name)
             exported.append(Exported(name, path, n_rows, misfits[name]))
             advance(1)
-    for file in exported:
-        (staging / file.path.name).replace(file.path)
-        if file.note and _is_export(connection, file.mart, outdated := file.path.with_suffix(".xlsx")):
-            outdated.unlink()
+    staged = [staging / path.name for path in paths.values()]
+    for path in (*staged, manifest.save_with(staged, staging)):
+        path.replace(out / path.name)
+    for path in outdated:
+        path.unlink()
     return exported
 
 
@@ -116,19 +122,3 @@ def _as_text(column: str) -> str:
             else regexp_replace({inside}, '{_FORMULA_AT_START}', '''\\1')
         end as {text}
     """
-
-
-def _is_export(connection: duckdb.DuckDBPyConnection, mart: str, path: Path) -> bool:
-    """A study's own utterances.csv has a mart's name, but not its columns."""
-    import pyarrow.parquet
-
-    columns = connection.table(mart).columns
-    try:
-        if path.suffix == ".xlsx":
-            return workbook.sheet_names(path) == [mart]
-        if path.suffix == ".parquet":
-            return bool(pyarrow.parquet.read_schema(path).names == columns)
-        with path.open(encoding="utf-8", newline="") as stream:
-            return next(csv.reader(stream), None) == columns
-    except (OSError, ValueError, csv.Error):
-        return False

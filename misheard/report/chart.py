@@ -9,9 +9,10 @@ from typing import Any
 
 import vl_convert
 
+from misheard.export.provenance import BLANK_SEAL
+from misheard.export.sealed_files import save
 from misheard.queries.marts import Metric, Row
 from misheard.report import specs
-from misheard.report.saving import save
 from misheard_ingest.errors import InputError
 
 FORMATS = (".svg", ".png", ".pdf", ".html", ".json")
@@ -40,19 +41,22 @@ class Chart:
         return vl_convert.vegalite_to_svg(self.to_dict(), allowed_base_urls=[])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The file's extension picks the format: .svg, .png, .pdf, .html or Vega-Lite's .json."""
-        out = Path(path)
+        """The file's extension picks the format: .svg, .png, .pdf, .html or Vega-Lite's .json.
+
+        It replaces only a chart or report that Misheard saved and nobody has changed.
+        """
+        out, comment = Path(path).expanduser(), f"\n<!-- {BLANK_SEAL} -->\n"
         match out.suffix.lower():
             case ".svg":
-                content = self.to_svg().encode()
+                content = (self.to_svg() + comment).encode()
             case ".png":
-                content = vl_convert.svg_to_png(self.to_svg(), scale=2)
+                content = vl_convert.svg_to_png(self.to_svg(), scale=2) + BLANK_SEAL.encode()
             case ".pdf":
-                content = vl_convert.svg_to_pdf(self.to_svg())
+                content = vl_convert.svg_to_pdf(self.to_svg()) + f"\n%{BLANK_SEAL}\n%%EOF\n".encode()
             case ".html":
-                content = f'<!doctype html>\n<meta charset="utf-8">\n{self.to_svg()}\n'.encode()
+                content = f'<!doctype html>\n<meta charset="utf-8">\n{self.to_svg()}{comment}'.encode()
             case ".json":
-                content = json.dumps(self.to_dict(), indent=1).encode()
+                content = json.dumps(self.to_dict() | {"usermeta": {"seal": BLANK_SEAL}}, indent=1).encode()
             case _:
                 raise InputError(f"{out}: a chart's file name must end in one of {', '.join(FORMATS)}.")
         save(out, content)

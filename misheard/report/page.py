@@ -9,6 +9,7 @@ from pathlib import Path
 import jinja2
 import vl_convert
 
+from misheard.export.provenance import BLANK_SEAL
 from misheard.queries.marts import Row
 from misheard.report import limits, specs
 from misheard.report.packing import packed
@@ -46,6 +47,7 @@ def render(text: Row, data: Row) -> bytes:
         text,
         limits=limits,
         policy=policy,
+        seal=BLANK_SEAL,
         style=style,
         library=library,
         script=script,

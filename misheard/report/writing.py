@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from misheard.export.sealed_files import check_place, save
 from misheard.project import DEMO_STUDY
 from misheard.queries import wording
 from misheard.queries.marts import Marts, Metric, Row
@@ -14,8 +15,8 @@ from misheard.report.examples import add_examples
 from misheard.report.members import Members
 from misheard.report.privacy import Scrubber, revealing_tasks
 from misheard.report.question import axis_titles
-from misheard.report.saving import check_report_path, save
 from misheard.report.views import View, add_details, brief_views
+from misheard_ingest.errors import InputError
 from misheard_ingest.notes import counted
 
 _CLIP_OVERHEAD = 0.01  # the JSON around the clips, and the sentence that counts them
@@ -55,8 +56,8 @@ class ReportContents:
 def write_report(
     marts: Marts, out: Path, *, with_utterances: bool = True, models: Sequence[str] = ()
 ) -> ReportContents:
-    """Write the report of some models, or of all. It may replace an HTML file, and nothing else."""
-    check_report_path(out, marts.db)
+    """Write the report of some models, or of all. It replaces only an unchanged report."""
+    _check_path(out)
     chosen = list(dict.fromkeys(marts.model(name) for name in models)) or marts.models
     views, members = brief_views(marts, chosen), Members(marts)
     opened = add_details(marts, views, members, named=with_utterances)
@@ -81,6 +82,12 @@ def write_report(
         html, contents = rendered(clips)
     save(out, html)
     return contents
+
+
+def _check_path(out: Path) -> None:
+    check_place(out)
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{out}: the report is a web page. Give a name that ends in .html.")
 
 
 def _has_words(example: Row) -> bool:

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import shutil
 import zipfile
 
@@ -13,6 +14,7 @@ from factories import query
 from misheard.cli.commands.export import export as export_command
 from misheard.export import workbook
 from misheard.export import writing as export
+from misheard.export.provenance import MANIFEST
 from misheard.export.writing import export_marts
 from misheard.project import PROJECT
 from misheard_ingest.errors import InputError
@@ -59,6 +61,10 @@ def ordered(table):
     return table.sort_values(list(table.columns), ignore_index=True)
 
 
+def names_in(folder):
+    return {path.name for path in folder.iterdir()} - {MANIFEST}
+
+
 def cells(path):
     return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
 
@@ -68,7 +74,7 @@ def test_parquet_holds_every_mart_exactly(small_db, tmp_path):
     marts = {
         path.stem for path in (PROJECT / "models" / "marts").rglob("*.sql") if path.parent.name != "functions"
     }
-    assert {path.name for path in (tmp_path / "new" / "it's").iterdir()} == {f"{m}.parquet" for m in marts}
+    assert names_in(tmp_path / "new" / "it's") == {f"{m}.parquet" for m in marts}
     with duckdb.connect(small_db, read_only=True) as connection:
         for file in files:
             both = f"""
@@ -147,7 +153,7 @@ def test_a_mart_past_the_row_limit_is_written_whole_as_csv(small_db, tmp_path, m
     monkeypatch.setattr(workbook, "MAX_ROWS", 599)
     printed = CliRunner().invoke(export_command, list(map(str, arguments))).output
     assert "utterances (600 rows) is in utterances.csv: an Excel sheet holds at most 599 rows." in printed
-    assert {path.name for path in tmp_path.iterdir()} == {"utterances.csv", "models.xlsx"}
+    assert names_in(tmp_path) == {"utterances.csv", "models.xlsx"}
     assert len(pd.read_csv(tmp_path / "utterances.csv")) == 600
 
 
@@ -159,17 +165,33 @@ def test_text_past_the_cell_limit_is_not_cut(small_db, tmp_path):
 
 
 @pytest.mark.parametrize("format", ["parquet", "csv", "xlsx"])
-def test_only_an_earlier_export_is_replaced(small_db, tmp_path, format):
-    own = tmp_path / f"utterances.{format}"
-    table = pd.DataFrame({"id": ["a"], "text": ["mine"]})
-    getattr(table, {"xlsx": "to_excel"}.get(format, f"to_{format}"))(own)
-    before = own.read_bytes()
-    with pytest.raises(InputError, match=r"is not an export of utterances.*--force"):
-        export_marts(small_db, tmp_path, format, ["models", "utterances"])
-    assert list(tmp_path.iterdir()) == [own] and own.read_bytes() == before
+def test_only_an_unchanged_export_is_replaced(small_db, tmp_path, format):
+    own, table = tmp_path / f"utterances.{format}", query(small_db, "from utterances limit 3")
+    options = {"sheet_name": "utterances"} if format == "xlsx" else {}
+    # The user's file has the very same columns. The second time, it is their edit of an export.
+    for _ in range(2):
+        getattr(table, {"xlsx": "to_excel"}.get(format, f"to_{format}"))(own, index=False, **options)
+        before = own.read_bytes()
+        with pytest.raises(InputError, match=r"was left as it is.*--force"):
+            export_marts(small_db, tmp_path, format, ["models", "utterances"])
+        assert names_in(tmp_path) == {own.name} and own.read_bytes() == before
 
-    export_marts(small_db, tmp_path, format, ["utterances"], force=True)
-    assert export_marts(small_db, tmp_path, format, ["utterances"])[0].n_rows == 600
+        export_marts(small_db, tmp_path, format, ["utterances"], force=True)
+        assert export_marts(small_db, tmp_path, format, ["utterances"])[0].n_rows == 600
+
+
+@pytest.mark.parametrize("source", ["out/utterances.csv", "out", "out/utter*.csv", "link.csv"])
+def test_the_studys_input_is_kept_even_by_force_and_even_if_an_export_wrote_it(small_db, tmp_path, source):
+    [file] = export_marts(small_db, tmp_path / "out", "csv", ["utterances"])
+    (tmp_path / "link.csv").symlink_to(file.path)
+    db = with_speakers(small_db, tmp_path, ["changed"])
+    with duckdb.connect(db) as connection:
+        settings = {"models": {"m": {"path": str(tmp_path / source)}}}
+        connection.execute("update raw.study set settings = ?", [json.dumps(settings)])
+    with pytest.raises(InputError, match="is an input of the study"):
+        export_marts(db, tmp_path / "out", "csv", ["utterances"], force=True)
+    assert "changed" not in file.path.read_text()
+    export_marts(db, tmp_path / "out", "csv", ["models"])
 
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
@@ -188,7 +210,7 @@ def test_a_failure_leaves_what_was_there(small_db, tmp_path, monkeypatch, failur
     for out in (tmp_path, tmp_path / "new" / "folder"):
         with pytest.raises(InputError if isinstance(failure, OSError) else KeyboardInterrupt):
             export_marts(small_db, out, "csv", ["models", "items"])
-    assert list(tmp_path.iterdir()) == [earlier.path]
+    assert names_in(tmp_path) == {earlier.path.name}
     assert earlier.path.stat().st_mtime_ns == written_at
 
 

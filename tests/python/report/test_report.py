@@ -171,8 +171,8 @@ def test_chosen_models_alone_have_views(marts, tmp_path):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("link.html", "is the warehouse itself"),
-        ("notes.html", "is not an HTML file"),
+        ("link.html", "was left as it is"),
+        ("notes.html", "was left as it is"),
         ("folder.html", "is a folder"),
         ("report.csv", "ends in .html"),
         ("absent/report.html", "There is no folder"),
@@ -181,11 +181,14 @@ def test_chosen_models_alone_have_views(marts, tmp_path):
 )
 def test_a_bad_place_is_refused_and_nothing_changes(marts, tmp_path, name, message):
     (tmp_path / "link.html").symlink_to(marts.db)
-    (tmp_path / "notes.html").write_text("my notes")
+    (tmp_path / "notes.html").write_text("<!doctype html>my notes")
     (tmp_path / "folder.html").mkdir()
     with pytest.raises(InputError, match=message):
         write_report(marts, tmp_path / name)
-    assert len(list(tmp_path.iterdir())) == 3 and (tmp_path / "notes.html").read_text() == "my notes"
+    assert (
+        len(list(tmp_path.iterdir())) == 3
+        and (tmp_path / "notes.html").read_text() == "<!doctype html>my notes"
+    )
 
 
 def test_a_report_replaces_the_last_one_whole_or_not_at_all(small_db, tmp_path, monkeypatch):
@@ -193,14 +196,23 @@ def test_a_report_replaces_the_last_one_whole_or_not_at_all(small_db, tmp_path, 
         raise OSError(28, "No space left on device")
 
     out = tmp_path / "report.html"
-    out.write_text("<!DOCTYPE html>old")
-    out.chmod(0o600)
     with Marts(small_db) as small:
+        write_report(small, out, models=["new"])
+        out.chmod(0o600)
+        earlier = out.read_bytes()
         with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left"):
             patch.setattr("pathlib.Path.replace", fail)
             write_report(small, out)
-        assert list(tmp_path.iterdir()) == [out] and out.read_text() == "<!DOCTYPE html>old"
+        assert list(tmp_path.iterdir()) == [out] and out.read_bytes() == earlier
         write_report(small, out)
         first = out.read_bytes()
         write_report(small, out)
     assert b"old is worse for" in first and out.read_bytes() == first and out.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_report_that_was_edited_is_kept(full, marts, tmp_path):
+    edited = full[0].read_bytes().replace(b"<main>", b"<main><p>Read this first.</p>")
+    (tmp_path / "a.html").write_bytes(edited)
+    with pytest.raises(InputError, match="was changed since"):
+        write_report(marts, tmp_path / "a.html")
+    assert (tmp_path / "a.html").read_bytes() == edited

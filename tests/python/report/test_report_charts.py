@@ -8,6 +8,7 @@ import pytest
 import report_studies as studies
 from misheard.queries.marts import Marts
 from misheard.report import charts
+from misheard.report.chart import FORMATS
 from misheard_ingest.errors import InputError
 
 BASE, LARGE = "wav2vec2-base", "wav2vec2-large"
@@ -91,6 +92,20 @@ def test_a_chart_saves_by_its_extension(hostile, tmp_path):
     assert json.loads((tmp_path / "a.json").read_text())["data"]["values"] == chart.rows
     with pytest.raises(InputError, match="must end in one of"):
         chart.save(tmp_path / "a.duckdb")
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_chart_replaces_only_an_unchanged_chart(hostile, tmp_path, suffix):
+    chart, out = charts.performance(hostile), tmp_path / f"a{suffix}"
+    chart.save(out)
+    first = out.read_bytes()
+    charts.performance(hostile, metric="estimated_wer").save(out)
+    assert out.read_bytes() != first
+    for theirs in (b"my own work", first[:40] + b" " + first[40:], first + b"\n"):
+        out.write_bytes(theirs)
+        with pytest.raises(InputError, match="was left as it is"):
+            chart.save(out)
+        assert out.read_bytes() == theirs
 
 
 def test_wrong_names_are_explained(hostile, small_db):

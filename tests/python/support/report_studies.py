@@ -68,8 +68,8 @@ def recognised(folder):
 def recognised_db(shared_db):
     """With generated rows in place of a trained estimator's."""
 
-    def plant(connection, study, *unused):
-        table = pd.read_csv(study.utterances.path).rename(columns={ACCENT: "accent"})
+    def plant(connection, job, family):
+        table = pd.read_csv(job.study.utterances.path).rename(columns={ACCENT: "accent"})
         outputs = [table.assign(model=OLD, text=table.old), table.assign(model=NEW, text=table.new)]
         connection.register("outputs", pd.concat(outputs))
         connection.execute("""
@@ -90,9 +90,10 @@ def recognised_db(shared_db):
             insert into estimator.points
             select 'default', 'speech', model, id, task, class, start, length(class) from labelled;
         """)
+        return []
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("misheard.estimation.write_estimates", plant)
+        patch.setattr("misheard_analysis.ingestion.write_estimates", plant)
         return shared_db("recognised", recognised)
 
 
