@@ -1,6 +1,7 @@
 """Remembers, by a hash of its audio, which split and fold each clip of the training study was in."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import replace
 
 from misheard_analysis.estimator.splits import Splits
 from misheard_ingest.audio.clips import Clip
@@ -9,11 +10,21 @@ from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
 
-def clip_keys(clips: Sequence[Clip], cache: Cache, workers: Workers) -> list[str]:
-    """Empty for a clip whose file cannot be read."""
-    return [
-        each.hex()[:16] if isinstance(each, bytes) else "" for each in fingerprints(clips, cache, workers)
-    ]
+def clip_keys(clips: Sequence[Clip], cache: Cache, workers: Workers, known: Container[str] = ()) -> list[str]:
+    """Empty for a clip whose file cannot be read.
+
+    A channel of a clip that is `known` mixed takes that key, because training has heard it.
+    """
+
+    def keys(of: Sequence[Clip]) -> list[str]:
+        return [
+            each.hex()[:16] if isinstance(each, bytes) else "" for each in fingerprints(of, cache, workers)
+        ]
+
+    if not known or all(clip.channel is None for clip in clips):
+        return keys(clips)
+    pairs = zip(keys(clips), keys([replace(clip, channel=None) for clip in clips]), strict=True)
+    return [mixed if own not in known and mixed in known else own for own, mixed in pairs]
 
 
 def splits_by_key(keys: list[str], splits: Splits) -> dict[str, str]:

@@ -25,6 +25,11 @@ PartsFunction = Callable[[list[Job]], list[dict[str, Result]]]
 # Raise this when decoding changes: everything computed from audio is then stale.
 _DECODING_VERSION = 2
 _CLIPS_PER_LOOKUP = 1024
+# A cache may hold these refusals of files that can now be read.
+_OUTDATED = [
+    {"error": "the file is not readable as WAV, FLAC, MP3, Ogg or Opus"},
+    {"error": "the file does not state its length: encode it again, to a file and not a pipe"},
+]
 
 
 def cached_map(
@@ -120,7 +125,7 @@ class _Ledger:
                 indices.append(index)
         for column, part in enumerate(self._salts):
             keys = self._keys(part, indices)
-            stored = self._cache.stored(keys)
+            stored = self._cache.stored(keys, ignoring=_OUTDATED)
             self._lacking[indices, column] = [key not in stored for key in keys]
 
     def distinct_lacking(self) -> NDArray[np.intp]:
@@ -152,7 +157,7 @@ class _Ledger:
                     continue
                 merged: Result = {}
                 for key in keys:
-                    merged |= stored[key] if key in stored else self._not_stored[key]
+                    merged |= self._not_stored[key] if key in self._not_stored else stored[key]
                 yield merged
 
     def _keys(self, part: str, indices: list[int]) -> list[bytes]:

@@ -11,6 +11,10 @@ NO_AUDIO = "no audio is named"
 ABSENT = "the file is absent"
 UNREADABLE = "the file could not be read"
 NOT_A_FILE = "the path is not a file"
+EMPTY = "the audio is empty"
+TRUNCATED = "the file is truncated"
+DAMAGED = "the file is truncated or damaged"
+UNKNOWN_FORMAT = "the file is truncated, damaged or not audio in a known format"
 # These say nothing about the audio itself, so they may be gone by the next run.
 TRANSIENT_REASONS = frozenset({ABSENT, UNREADABLE})
 
@@ -43,7 +47,7 @@ class Clip:
 
 @dataclass(frozen=True)
 class Audio:
-    """Mono samples, with full scale at 1, and the rate and channels that the file had."""
+    """Mono samples, of one channel or a mix, with full scale at 1. The rate and channels are the file's."""
 
     samples: Samples
     sample_rate: int

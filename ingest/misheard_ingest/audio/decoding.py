@@ -1,4 +1,4 @@
-"""Decodes a clip with libsndfile, and refuses what would give wrong figures."""
+"""Decodes a clip, and refuses what would give wrong figures."""
 
 import io
 import math
@@ -6,60 +6,70 @@ import os
 import stat
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 
 import numpy as np
-import soundfile
 
-from misheard_ingest.audio import mp3
 from misheard_ingest.audio.clips import (
     ABSENT,
+    DAMAGED,
+    EMPTY,
     NO_AUDIO,
     NOT_A_FILE,
-    UNREADABLE,
+    TRUNCATED,
     Audio,
     AudioError,
     Clip,
     Samples,
 )
-from misheard_ingest.audio.truncation import is_truncated
+from misheard_ingest.audio.sndfile import open_sound
 
 MAX_HOURS = 3
 MAX_SAMPLES = 1 << 30  # over all channels: 3 hours of 48 kHz stereo
 SAMPLE_RATES = range(1_000, 768_001)
 
-EMPTY = "the audio is empty"
-TRUNCATED = "the file is truncated"
-DAMAGED = "the file is truncated or damaged"
-UNKNOWN_FORMAT = "the file is not readable as WAV, FLAC, MP3, Ogg or Opus"
+NO_SUCH_CHANNEL = "the file has no such channel"
 NOT_NUMBERS = "the audio holds NaN, infinite or absurdly large samples"
 BAD_SEGMENT = "the segment does not end after it starts"
 OUTSIDE = "the segment lies outside the recording"
 TOO_LONG = f"the clip is over {MAX_HOURS} hours or a billion samples long: cut it into segments"
 
 _OVERSHOOT_SECONDS = 0.5  # segment times are often rounded, or come from another encoding of the recording
-_RUN_UP_SECONDS = 0.5  # a lossy decoder needs some audio before its output is right
 _LARGEST_SAMPLE = 2.0**32  # float files are sometimes scaled like integers
 _OPPOSED_CORRELATION = -0.5
-_SYSTEM_ERROR = 2  # libsndfile's code for a fault of the disk or network, which must not be cached
-_UNKNOWN_LENGTH = 2**63 - 1
+
+
+class Recording(Protocol):
+    frames: int
+    samplerate: int
+    channels: int
+    is_truncated: bool
+
+    def read(self, first: int, last: int) -> Samples: ...
 
 
 class _InMemory(io.BytesIO):
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        """A damaged header can send libsndfile before the start, and it would print the exception."""
+        """A damaged header can send a decoder before the start, and it would print the exception."""
         return super().seek(max(offset, 0) if whence == os.SEEK_SET else offset, whence)
 
 
 def decode(clip: Clip) -> Audio:
     try:
         with _open(clip) as file:
-            tracks, rate = _read(file, clip)
+            recording = _recording(file, clip)
+            tracks = recording.read(*_frame_range(clip, recording))
     except OSError as error:
         raise AudioError.from_os_error(error) from None
+    if not len(tracks):
+        raise AudioError(DAMAGED)
+    if clip.channel is not None:
+        if not 0 <= clip.channel < recording.channels:
+            raise AudioError(NO_SUCH_CHANNEL)
+        tracks = tracks[:, [clip.channel]]
     if not -_LARGEST_SAMPLE <= tracks.min() <= tracks.max() <= _LARGEST_SAMPLE:
         raise AudioError(NOT_NUMBERS)
-    return Audio(_mixed(tracks), rate, tracks.shape[1], tracks)
+    return Audio(_mixed(tracks), recording.samplerate, recording.channels, tracks)
 
 
 def _open(clip: Clip) -> BinaryIO:
@@ -69,74 +79,48 @@ def _open(clip: Clip) -> BinaryIO:
         raise AudioError(NO_AUDIO)
     if "\0" in clip.path:
         raise AudioError(ABSENT)
-    path = Path(clip.path)
-    if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
+    if not stat.S_ISREG(Path(clip.path).stat().st_mode):  # opening a pipe would wait for ever
         raise AudioError(NOT_A_FILE)
-    return path.open("rb", buffering=0)
+    return _nameless(clip.path)
 
 
-def _read(file: BinaryIO, clip: Clip) -> tuple[Samples, int]:
+def _nameless(path: str) -> BinaryIO:
+    """No decoder learns the name: the format must follow from the content, as the cache's keys do."""
+    return os.fdopen(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb", buffering=0)
+
+
+def _recording(file: BinaryIO, clip: Clip) -> Recording:
     head = file.read(1024)
     if not head:
         raise AudioError(EMPTY)
-    if mp3.starts_like_mp3(head) and (parsed := _parsed_mp3(clip, file)):
-        return _read_mp3(parsed, clip)
     file.seek(0)
-    with _sound(file) as sound:
-        position = file.tell()
-        truncated = is_truncated(sound, head, file)
-        file.seek(position)
-        first, last = _frame_range(clip, sound, truncated)
-        run_up = round(_RUN_UP_SECONDS * sound.samplerate) if sound.format in ("MP3", "OGG") else 0
-        seek_to = max(0, first - run_up) if sound.seekable() else 0  # some telephone codecs cannot seek
-        return _read_frames(sound, first, last, seek_to), sound.samplerate
-
-
-def _read_mp3(parsed: mp3.Mp3, clip: Clip) -> tuple[Samples, int]:
-    if not parsed.frames:
-        raise AudioError(TRUNCATED if parsed.truncated else EMPTY)
-    with _sound(io.BytesIO(parsed.whole)) as sound:
-        first, last = _frame_range(clip, sound, parsed.truncated)
-    excerpt, offset = parsed.excerpt(first, last)
-    with _sound(io.BytesIO(excerpt)) as sound:
-        return _read_frames(sound, first - offset, last - offset, seek_to=0), sound.samplerate
-
-
-def _parsed_mp3(clip: Clip, file: BinaryIO) -> mp3.Mp3 | None:
+    if sound := open_sound(file, head):
+        return sound
     if clip.data is not None:
-        return mp3.parse(clip.data)
+        return _split(clip.data, None)
     status = os.fstat(file.fileno())
-    return _parsed_mp3_file(
-        str(clip.path), (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
-    )
+    return _split(str(clip.path), (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns))
 
 
 @lru_cache(maxsize=2)  # a recording's segments mostly come one after another
-def _parsed_mp3_file(path: str, version: object) -> mp3.Mp3 | None:
-    return mp3.parse(Path(path).read_bytes())
+def _split(source: str | bytes, version: object) -> Recording:
+    from misheard_ingest.audio.ffmpeg import PacketRecording
+
+    with _InMemory(source) if isinstance(source, bytes) else _nameless(source) as file:
+        return PacketRecording(file)
 
 
-def _sound(file: BinaryIO) -> soundfile.SoundFile:
-    # Never by name: the format must follow from the content, as the cache's keys do.
-    try:
-        return soundfile.SoundFile(file if isinstance(file, io.BytesIO) else file.fileno(), closefd=False)
-    except soundfile.LibsndfileError as error:
-        raise AudioError(UNREADABLE if error.code == _SYSTEM_ERROR else UNKNOWN_FORMAT) from None
-
-
-def _frame_range(clip: Clip, sound: soundfile.SoundFile, truncated: bool) -> tuple[int, int]:
+def _frame_range(clip: Clip, sound: Recording) -> tuple[int, int]:
     """The clip's first frame and the one after its last. The intact part of a truncated file is usable."""
     rate, length = sound.samplerate, sound.frames
     if rate not in SAMPLE_RATES:
         raise AudioError(DAMAGED)
     duration = length / rate
     start, end = clip.start or 0.0, duration if clip.end is None else clip.end
-    if truncated and not end < duration:
+    if sound.is_truncated and not end < duration:
         raise AudioError(TRUNCATED)
-    if length == 0:
+    if length <= 0:
         raise AudioError(EMPTY)
-    if length == _UNKNOWN_LENGTH and clip.end is None:
-        raise AudioError("the file does not state its length: encode it again, to a file and not a pipe")
     if math.isnan(start) or (clip.end is not None and not start < end):
         raise AudioError(BAD_SEGMENT)
     if not (-_OVERSHOOT_SECONDS <= start < duration and 0 < end <= duration + _OVERSHOOT_SECONDS):
@@ -147,25 +131,6 @@ def _frame_range(clip: Clip, sound: soundfile.SoundFile, truncated: bool) -> tup
     if last - first > min(MAX_HOURS * 3600 * rate, MAX_SAMPLES // sound.channels):
         raise AudioError(TOO_LONG)
     return first, last
-
-
-def _read_frames(sound: soundfile.SoundFile, first: int, last: int, seek_to: int) -> Samples:
-    run_up, count = first - seek_to, last - seek_to
-    try:
-        if seek_to:
-            sound.seek(seek_to)
-        # One read, because soundfile seeks between reads and that upsets the MP3 decoder.
-        if sound.subtype == "PCM_16":  # NumPy converts several times faster than libsndfile
-            tracks: Samples = sound.read(count, dtype="int16", always_2d=True).astype(np.float32)
-            tracks *= np.float32(2.0**-15)
-        else:
-            tracks = sound.read(count, dtype="float32", always_2d=True)
-    except soundfile.LibsndfileError as error:
-        raise AudioError(UNREADABLE if error.code == _SYSTEM_ERROR else DAMAGED) from None
-    # An MP3's stated length may include the decoder's delay, and its frames have been counted already.
-    if len(tracks) <= run_up or count - len(tracks) > (mp3.LENGTH_SLACK if sound.format == "MP3" else 0):
-        raise AudioError(DAMAGED)
-    return tracks[run_up:]
 
 
 def _mixed(tracks: Samples) -> Samples:

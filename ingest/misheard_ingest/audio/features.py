@@ -9,7 +9,7 @@ from misheard_ingest.audio.silence import Envelope
 
 BASICS = "basics"
 # Raise a part's version when its figures change, so that cached ones are computed again.
-PART_VERSIONS = {BASICS: 1, "snr_db": 1, "bandwidth_hz": 1, "median_pitch_hz": 2}
+PART_VERSIONS = {BASICS: 1, "snr_db": 1, "bandwidth_hz": 1, "median_pitch_hz": 3}
 
 _EXTRAS: dict[str, Callable[[Audio, Envelope], float | None]] = {
     "snr_db": lambda _, envelope: levels.snr_db(envelope),

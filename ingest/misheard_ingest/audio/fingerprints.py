@@ -19,7 +19,7 @@ _READ_BYTES = 1 << 20
 
 
 def fingerprints(clips: Iterable[Clip], cache: Cache, workers: Workers) -> Iterator[bytes | str]:
-    """For each clip, a hash of its content and segment, or the reason why it has none."""
+    """For each clip, a hash of its content, segment and channel, or the reason why it has none."""
     # Embedded audio is hashed as it goes by, so that a window holds none of it.
     sources = (
         (clip.path if clip.data is None else xxhash.xxh3_128_digest(clip.data), _segment(clip))
@@ -34,7 +34,8 @@ def fingerprints(clips: Iterable[Clip], cache: Cache, workers: Workers) -> Itera
 
 
 def _segment(clip: Clip) -> bytes:
-    return repr((float(clip.start or 0), None if clip.end is None else float(clip.end))).encode()
+    times = float(clip.start or 0), None if clip.end is None else float(clip.end)
+    return repr(times if clip.channel is None else (*times, int(clip.channel))).encode()
 
 
 def _hash_changed_files(paths: Iterable[str], cache: Cache, workers: Workers) -> dict[str, bytes | str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from misheard_ingest.audio.clips import Audio, Samples
 
@@ -14,12 +15,9 @@ _HUM_HZ = 100
 
 _PITCH_RATE = 8000
 _PITCH_HOP = 160
-_SHORTEST_LAG = _PITCH_RATE // PITCH_RANGE_HZ[1]
-_LONGEST_LAG = _PITCH_RATE // PITCH_RANGE_HZ[0] + 1
 _PITCH_FRAME = 384
-_COMPARED = _PITCH_FRAME - _LONGEST_LAG - 1
-_VOICED_DIFFERENCE = 0.3
-_OCTAVE_MARGIN = 0.1
+_TROUGH_THRESHOLD = 0.15
+_VOICED_CORRELATION = 0.7
 _MIN_VOICED_FRAMES = 3
 
 
@@ -37,32 +35,36 @@ def bandwidth_hz(audio: Audio) -> float | None:
 
 
 def median_pitch_hz(audio: Audio) -> float | None:
-    """The median over voiced frames, by the YIN method (de Cheveigné and Kawahara, 2002)."""
+    """The median of librosa's YIN (de Cheveigné and Kawahara, 2002) over voiced frames."""
+    import librosa  # takes seconds
+
     samples = audio.resampled(_PITCH_RATE)
     smoothed = samples[:-2] + 2 * samples[1:-1] + samples[2:]  # high harmonics would hide a short period
     frames = _frames(smoothed, _PITCH_FRAME, _PITCH_HOP)
     if not frames.any():
         return None
     energies = np.einsum("ij,ij->i", frames, frames)
-    differences = _differences(frames[energies > 0.05 * energies.mean()])  # hum in a pause is not a voice
-    lags = np.arange(1, differences.shape[1] + 1, dtype=np.float32)
-    normalised = (differences + 1e-12) * lags / np.cumsum(differences + 1e-12, axis=1)
+    frames = frames[energies > 0.05 * energies.mean()]  # hum in a pause is not a voice
+    lowest, highest = PITCH_RANGE_HZ
+    pitches = librosa.yin(
+        frames,
+        fmin=lowest,
+        fmax=highest,
+        sr=_PITCH_RATE,
+        frame_length=_PITCH_FRAME,
+        trough_threshold=_TROUGH_THRESHOLD,
+        center=False,
+    )[:, 0]
+    voiced = pitches[_repeats(frames, np.rint(_PITCH_RATE / pitches).astype(int))]
+    return float(np.median(voiced)) if len(voiced) >= _MIN_VOICED_FRAMES else None
 
-    before, at, after = (
-        normalised[:, _SHORTEST_LAG - 2 + shift : _LONGEST_LAG - 1 + shift] for shift in range(3)
-    )
-    # A short period falls between lags, so a dip's depth is that of the parabola through it.
-    depths = at - np.square(before - after) / np.maximum(8 * (before - 2 * at + after), 1e-12)
-    dips = np.where((at < before) & (at <= after), depths, np.inf)
-    deepest = dips.min(axis=1, keepdims=True)
-    voiced = np.flatnonzero(deepest[:, 0] < _VOICED_DIFFERENCE)
-    if len(voiced) < _MIN_VOICED_FRAMES:
-        return None
-    # Every multiple of the period dips as well, so take the first dip that is nearly the deepest.
-    periods = (dips <= deepest + _OCTAVE_MARGIN).argmax(axis=1)[voiced] + _SHORTEST_LAG
-    left, middle, right = (differences[voiced, periods - 2 + shift] for shift in range(3))
-    vertex = (left - right) / np.maximum(2 * (left - 2 * middle + right), 1e-12)
-    return float(np.median(_PITCH_RATE / (periods + np.clip(vertex, -1, 1))))
+
+def _repeats(frames: Samples, periods: NDArray[np.int_]) -> NDArray[np.bool_]:
+    """Whether each frame resembles itself a period later. YIN gives a pitch even to noise."""
+    stretches = sliding_window_view(frames, _PITCH_FRAME - _PITCH_RATE // PITCH_RANGE_HZ[0] - 2, axis=1)
+    now, later = stretches[:, 0], stretches[np.arange(len(frames)), periods]
+    scale = np.linalg.norm(now, axis=1) * np.linalg.norm(later, axis=1)
+    return np.asarray(np.vecdot(now, later) > _VOICED_CORRELATION * scale)
 
 
 def _frames(samples: Samples, size: int, hop: int) -> Samples:
@@ -72,13 +74,3 @@ def _frames(samples: Samples, size: int, hop: int) -> Samples:
     frames = sliding_window_view(samples, size)[:: max(hop, len(samples) // _MAX_FRAMES)]
     centred: Samples = frames - frames.mean(axis=1, keepdims=True)
     return centred
-
-
-def _differences(frames: Samples) -> Samples:
-    """How far each frame is from itself at lags 1, 2, ..., as a sum of squares."""
-    spectra = np.fft.rfft(frames) * np.fft.rfft(frames[:, :_COMPARED], _PITCH_FRAME).conj()
-    products = np.fft.irfft(spectra)[:, 1 : _LONGEST_LAG + 2]
-    running = np.cumsum(np.square(frames), axis=1)
-    shifted = running[:, _COMPARED:] - running[:, : _LONGEST_LAG + 1]
-    differences: Samples = np.maximum(running[:, _COMPARED - 1, None] + shifted - 2 * products, 0)
-    return differences

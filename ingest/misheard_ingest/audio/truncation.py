@@ -2,48 +2,52 @@
 
 import os
 import re
+import struct
 from typing import BinaryIO
-
-import soundfile
 
 from misheard_ingest.audio.clips import AudioError
 
-# libsndfile logs "data : 160000 (should be 95982)" when a header promises more than the file holds.
-_SIZE_MISMATCH = re.compile(r"^ *(?:data|SSND|Data Size|Riff size|riff) *: (\d+) \(should be (\d+)\)", re.M)
-_FILE_SIZE_MISMATCH = re.compile(r"^RIFF : (\d+) \(should be (\d+)\)", re.M)
-_SPHERE_COUNT = re.compile(rb"sample_count -i (\d+)")
+# By a file's first four bytes: where its first chunk starts, and the layout of a chunk's name and size.
+_CHUNKED = {b"RIFF": (12, "<4sI"), b"RIFX": (12, ">4sI"), b"FORM": (12, ">4sI"), b"caff": (8, ">4sq")}
+# Likewise, the layout of the numbers that add up to the size of an RF64, Wave64 or AU file.
+_SIZED = {b"RF64": "<20xQ", b"riff": "<16xQ", b".snd": ">4xII", b"dns.": "<4xII"}
+_SPHERE_FRAMES = re.compile(rb"sample_count -i (\d+)")
 _SLOPPY_BYTES = 64  # some writers count the header as data
 _OGG_HEADER_BYTES = 27
 _OGG_STREAM_NUMBER = slice(14, 18)
 _LONGEST_OGG_PAGE = 65_307
 
 
-def is_truncated(sound: soundfile.SoundFile, head: bytes, file: BinaryIO) -> bool:
+def is_truncated(file: BinaryIO, head: bytes, n_frames: int) -> bool:
     """`head` is the start of `file`, whose position may move. FLAC needs no check: its decoder fails."""
-    if sound.format == "OGG":
-        return _ends_inside_a_page(head, file)
-    if sound.format == "NIST":
-        count = _SPHERE_COUNT.search(head)
-        return count is not None and int(count[1]) > sound.frames * sound.channels
-    log = sound.extra_info
-    # Much metadata fills the log before the data's own line.
-    mismatch = (
-        _FILE_SIZE_MISMATCH if sound.format in ("WAV", "WAVEX") and "\ndata :" not in log else _SIZE_MISMATCH
-    )
-    return any(
-        int(promised) > int(held) + _SLOPPY_BYTES and not _is_placeholder(int(promised))
-        for promised, held in mismatch.findall(log)
-    )
+    kind, size = head[:4], file.seek(0, os.SEEK_END)
+    if kind == b"OggS":
+        return _ends_inside_a_page(file, head, size)
+    if kind == b"NIST":
+        promised = _SPHERE_FRAMES.search(head)
+        return promised is not None and int(promised[1]) > n_frames
+    if kind in _SIZED:
+        return _exceeds(sum(struct.unpack_from(_SIZED[kind], head.ljust(32))), size)
+    if kind in _CHUNKED:
+        position, layout = _CHUNKED[kind]
+        while (body := position + struct.calcsize(layout)) <= size:
+            file.seek(position)
+            name, length = struct.unpack(layout, file.read(body - position))
+            if name in (b"data", b"SSND") or length < 0:
+                return _exceeds(length, size - body)
+            position = body + length + (kind != b"caff" and length % 2)
+    return False
 
 
-def _is_placeholder(size: int) -> bool:
-    """A program that writes to a pipe cannot know the size, and puts about 2 or 4 GiB."""
-    return 0x7F00_0000 <= size <= 0x8000_0100 or 0xFFFF_0000 <= size <= 0xFFFF_FFFF
+def _exceeds(promised: int, held: int) -> bool:
+    # A program that writes to a pipe cannot know the size, and puts about 2 or 4 GiB.
+    is_placeholder = 0x7F00_0000 <= promised <= 0x8000_0100 or 0xFFFF_0000 <= promised <= 0x1_0000_FFFF
+    return promised > held + _SLOPPY_BYTES and not is_placeholder
 
 
-def _ends_inside_a_page(head: bytes, file: BinaryIO) -> bool:
+def _ends_inside_a_page(file: BinaryIO, head: bytes, size: int) -> bool:
     """The end-of-stream flag is no guide, because live recorders leave it out of whole files."""
-    file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_OGG_PAGE))
+    file.seek(max(0, size - _LONGEST_OGG_PAGE))
     tail = file.read()
     page = tail.rfind(b"OggS\0")
     if page < 0:

@@ -48,6 +48,7 @@ def infer(
     *,
     revision: str | None = None,
     language: str | None = None,
+    spoken: Sequence[str | None] | None = None,
     precision: Precision = "float32",
 ) -> Inference:
     """Run a model, named as on the Hugging Face Hub or by an absolute folder, on the clips not yet cached.

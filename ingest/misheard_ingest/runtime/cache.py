@@ -46,9 +46,11 @@ class Cache:
         """The values of those keys that are stored."""
         return {key: msgpack.unpackb(value) for key, value in self._select("key, value", keys)}
 
-    def stored(self, keys: Iterable[bytes]) -> set[bytes]:
-        """Those keys that are stored, without reading their values."""
-        return {key for (key,) in self._select("key", keys)}
+    def stored(self, keys: Iterable[bytes], ignoring: Iterable[Any] = ()) -> set[bytes]:
+        """Those keys that are stored with a value other than the short ones in `ignoring`."""
+        ignored = {msgpack.packb(value) for value in ignoring}
+        short_value = f"case when length(value) <= {max(map(len, ignored), default=0)} then value end"
+        return {key for key, value in self._select(f"key, {short_value}", keys) if value not in ignored}
 
     def put(self, values: Mapping[bytes, Any]) -> None:
         """Store values in one transaction: once this returns, they survive a kill."""

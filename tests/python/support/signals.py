@@ -2,6 +2,7 @@
 
 import io
 
+import av
 import numpy as np
 import soundfile
 
@@ -29,4 +30,16 @@ def two_words(rate=RATE):
 def encoded(samples, rate=RATE, format="WAV", subtype=None, **options):
     file = io.BytesIO()
     soundfile.write(file, samples, rate, format=format, subtype=subtype, **options)
+    return file.getvalue()
+
+
+def recorded(samples, container, codec, rate=RATE, **options):
+    """As FFmpeg writes it. `options` are the container's."""
+    file, tracks = io.BytesIO(), np.atleast_2d(samples.T).astype(np.float32, order="C")
+    layout = "mono" if len(tracks) == 1 else "stereo"
+    with av.open(file, "w", container, options=options) as output:
+        stream = output.add_stream(codec, rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(tracks, "fltp", layout)
+        frame.sample_rate, frame.pts = rate, 0
+        output.mux(stream.encode(frame) + stream.encode(None))
     return file.getvalue()

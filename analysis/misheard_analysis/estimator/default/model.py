@@ -93,7 +93,7 @@ class DefaultEstimator:
     def predict(self, speech: Speech, cache: Cache, workers: Workers) -> Estimates:
         """A clip that it trained on is answered by the heads that never met its speaker."""
         ensemble = next((each for each in self.ensembles[1:] if each.suits(speech)), self.ensembles[0])
-        models, keys = list(speech.hypotheses), clip_keys(speech.clips, cache, workers)
+        models, keys = list(speech.hypotheses), clip_keys(speech.clips, cache, workers, self.splits)
         values = np.full((len(keys), len(models), 5), np.nan)
         tags: dict[str, list[list[str | None]]] = {
             task: [[None] * len(models)] * len(keys) for task in self.classes

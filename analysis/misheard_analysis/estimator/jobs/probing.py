@@ -50,7 +50,7 @@ def _probe(job: Job, family: str, model: str, labels: dict[str, list[str | None]
 
     speech = Speech(job.speech.clips, {model: job.speech.hypotheses[model]})
     seen = storage.describe(storage.path_of(job.folder, family)).get("splits", {})
-    splits = np.array([seen.get(key, "") for key in clip_keys(speech.clips, job.cache, job.workers)])
+    splits = np.array([seen.get(key, "") for key in clip_keys(speech.clips, job.cache, job.workers, seen)])
     if "train" not in splits:
         raise InputError(
             f"{job.study.name}: {family!r} was trained on other audio. Probe it with its own study."

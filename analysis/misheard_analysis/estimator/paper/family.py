@@ -151,7 +151,8 @@ class Family:
     def predict(self, speech: Speech, cache: Cache, workers: Workers) -> dict[str, Estimates]:
         """Each member's estimates by name, and their average if there are several."""
         inputs, numbers = self._inputs(speech), word_numbers(self.description.vocabulary)
-        splits = [self.description.splits.get(key) for key in clip_keys(speech.clips, cache, workers)]
+        seen = self.description.splits
+        splits = [seen.get(key) for key in clip_keys(speech.clips, cache, workers, seen)]
         rows, usable = np.arange(len(speech.clips)), np.where(inputs.is_usable, 1, np.nan)[:, None]
         # The paper estimates only a rate. The hypothesis's length stands in for the reference's.
         words = np.array([[max(1, len(text)) for text in row] for row in inputs.words]) * usable

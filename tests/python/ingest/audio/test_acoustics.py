@@ -1,10 +1,12 @@
 import io
+import json
 import random
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+import xxhash
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,7 +16,7 @@ from misheard_ingest.audio.acoustics import ACOUSTIC_ATTRIBUTES, measure
 from misheard_ingest.audio.clips import Clip, load
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
-from signals import RATE, encoded, gap, noise, tone, two_words
+from signals import RATE, encoded, gap, noise, recorded, tone, two_words
 
 DURATIONS = ["total_duration", "total_silence", "trimmed_duration"]
 COSTLY = ["snr_db", "bandwidth_hz", "median_pitch_hz"]
@@ -224,4 +226,31 @@ def test_broken_clips_keep_their_rows(tmp_path):
 def test_the_attribute_names_load_no_audio_library():
     code = "import sys, misheard_ingest.audio.acoustics; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"soundfile", "librosa", "scipy", "distributed", "loky", "torch"} & set(loaded.split())
+    assert not {"av", "soundfile", "librosa", "scipy", "distributed", "loky", "torch"} & set(loaded.split())
+
+
+def test_each_channel_is_measured_and_cached_apart(tmp_path):
+    data = encoded(np.stack([tone(1, 120, 0.5), tone(1, 240, 0.005)], axis=1))
+    with Cache(tmp_path) as cache:
+        table = measure([Clip(data=data, channel=each) for each in (0, 1, None)], COSTLY, cache, Workers())
+    assert table["median_pitch_hz"].to_pylist() == pytest.approx([120, 240, 120], rel=0.01)
+    assert table["loudness_db"].to_pylist() == pytest.approx([-9, -49, -12], abs=0.1)
+
+
+def test_a_format_1_cache_is_served_but_for_its_pitch_and_its_unknown_formats(tmp_path):
+    def key(data, part, version):
+        clip = xxhash.xxh3_128_digest(xxhash.xxh3_128_digest(data) + b"(0.0, None)")
+        return xxhash.xxh3_128_digest(json.dumps([2, part, ["acoustics", version]]).encode() + clip)
+
+    wav, m4a = encoded(tone(1)), recorded(tone(1), "ipod", "aac")
+    with Cache(tmp_path) as cache:
+        cache.put(
+            {
+                key(wav, "basics", 1): {"total_duration": 99.0},
+                key(wav, "median_pitch_hz", 2): {"median_pitch_hz": 99.0},
+                key(m4a, "basics", 1): {"error": "the file is not readable as WAV, FLAC, MP3, Ogg or Opus"},
+            }
+        )
+        table = measure([Clip(data=wav), Clip(data=m4a)], ["median_pitch_hz"], cache, Workers())
+    assert table["total_duration"].to_pylist() == [99, 1]
+    assert table["median_pitch_hz"].to_pylist() == pytest.approx([220, 220], rel=0.01)

@@ -4,16 +4,17 @@ import random
 import struct
 from contextlib import suppress
 
+import av
 import numpy as np
 import pytest
 import soundfile
 
-from misheard_ingest.audio import clips, decoding, mp3
+from misheard_ingest.audio import clips, decoding
 from misheard_ingest.audio.clips import AudioError, Clip, load
-from signals import RATE, encoded, gap, noise, tone, two_words
+from signals import RATE, encoded, gap, noise, recorded, tone, two_words
 
 LOSSLESS = [("WAV", "PCM_16"), ("WAV", "PCM_24"), ("WAV", "FLOAT"), ("WAVEX", None), ("FLAC", None)]
-LOSSLESS += [("AIFF", None), ("AU", None), ("NIST", None), ("RF64", None), ("W64", None)]
+LOSSLESS += [("AIFF", None), ("AU", None), ("NIST", None), ("RF64", None), ("W64", None), ("CAF", None)]
 LOSSY = [("MP3", None), ("OGG", "VORBIS"), ("OGG", "OPUS")]
 SOUND = tone(4, 331) * np.linspace(0.2, 1, 4 * RATE) + noise(4, 0.01)
 
@@ -37,7 +38,7 @@ def reason(clip):
 
 
 def without_xing_frame(data):
-    return data[mp3._FRAME_SIZES[data[:3]] :]
+    return data[data.index(data[:2], 100) :]
 
 
 @pytest.mark.parametrize(("format", "subtype"), LOSSLESS + LOSSY)
@@ -80,8 +81,8 @@ def test_an_mp3_that_states_no_length_is_read_to_its_end(stored, rate, channels,
     loud_then_quiet = np.concatenate([noise(0.5, rate=rate), gap(2.5, rate)])
     tracks = np.tile(loud_then_quiet[:, None], channels)
     data = without_xing_frame(encoded(tracks, rate, "MP3", bitrate_mode=mode, compression_level=0.5))
-    assert 3 * rate <= len(load(stored(data)).samples) <= 3 * rate + mp3.LENGTH_SLACK
-    assert reason(stored(data[:-9])) == decoding.TRUNCATED
+    assert 3 * rate <= len(load(stored(data)).samples) <= 3 * rate + 2 * 1152
+    assert reason(stored(data[:-9])) == clips.TRUNCATED
 
 
 def test_tags_around_an_mp3_change_nothing(stored):
@@ -117,8 +118,8 @@ def test_samples_that_are_not_numbers_are_refused(value):
 
 
 def test_what_is_not_audio_has_its_reason(stored, tmp_path):
-    assert reason(stored(b"")) == reason(stored(encoded(gap(0)))) == decoding.EMPTY
-    assert reason(stored(b"<html>Not found</html>")) == decoding.UNKNOWN_FORMAT
+    assert reason(stored(b"")) == reason(stored(encoded(gap(0)))) == clips.EMPTY
+    assert reason(stored(b"<html>Not found</html>")) == clips.UNKNOWN_FORMAT
     assert reason(Clip()) == clips.NO_AUDIO
     assert reason(Clip(str(tmp_path / "absent.wav"))) == reason(Clip("a\0b")) == clips.ABSENT
     os.mkfifo(tmp_path / "pipe")
@@ -136,7 +137,7 @@ def test_what_is_not_audio_has_its_reason(stored, tmp_path):
         (-1, 2, decoding.OUTSIDE),
         (1, 2500, decoding.OUTSIDE),
         (1, np.inf, decoding.OUTSIDE),
-        (1, 1.00001, decoding.EMPTY),
+        (1, 1.00001, clips.EMPTY),
     ],
 )
 def test_a_bad_segment_has_its_reason(start, end, expected):
@@ -161,10 +162,14 @@ def test_a_very_long_recording_is_refused_whole_and_read_in_segments(tmp_path):
     path.unlink()
 
 
-@pytest.mark.parametrize(("format", "subtype"), [("WAV", "FLOAT"), ("FLAC", None), *LOSSY])
+@pytest.mark.parametrize(
+    ("format", "subtype"),
+    [("WAV", "FLOAT"), ("FLAC", None), *LOSSY, ("ipod", "aac"), ("adts", "aac"), ("webm", "libopus")],
+)
 def test_a_damaged_file_gives_audio_or_a_reason(format, subtype):
     generator = random.Random(0)
-    whole = encoded(SOUND[:8000], format=format, subtype=subtype)
+    sound = SOUND[:8000]
+    whole = recorded(sound, format, subtype) if format.islower() else encoded(sound, RATE, format, subtype)
     for _ in range(100):
         data = bytearray(whole[: generator.choice([len(whole), generator.randrange(1, len(whole))])])
         for _ in range(generator.randrange(4)):
@@ -182,8 +187,7 @@ def test_mp3_segments_match_libsndfile_and_print_nothing(capfd, rate, mode, comp
     data = encoded(sound, rate, "MP3", bitrate_mode=mode, compression_level=compression)
     expected, _ = soundfile.read(io.BytesIO(data), dtype="float32")
     whole = load(Clip(data=data)).tracks
-    delay = 0 if b"Xing" in data[:50] or b"Info" in data[:50] else 529  # which only a header removes
-    np.testing.assert_allclose(whole[: 2 * rate], expected[delay : delay + 2 * rate], atol=1e-5)
+    np.testing.assert_allclose(whole[: 2 * rate], expected[: 2 * rate], atol=1e-5)
     capfd.readouterr()
     for first in [*range(0, 2 * rate, rate // 7), len(whole) - rate]:
         segment = load(Clip(data=data, start=first / rate, end=first / rate + 1)).tracks
@@ -196,7 +200,7 @@ def test_truncation_is_noticed_behind_much_metadata():
     data[36:36] = 200 * (b"JUNK" + struct.pack("<I", 4) + bytes(4))
     data[4:8] = struct.pack("<I", len(data) - 8)
     assert len(load(Clip(data=bytes(data))).samples) == len(SOUND)
-    assert reason(Clip(data=bytes(data[:50_000]))) == decoding.TRUNCATED
+    assert reason(Clip(data=bytes(data[:50_000]))) == clips.TRUNCATED
 
 
 def test_joined_ogg_streams_are_not_read_in_part():
@@ -208,3 +212,66 @@ def test_a_segment_is_cut_from_a_codec_that_cannot_seek():
     data = encoded(SOUND, 8_000, subtype="GSM610")
     segment = load(Clip(data=data, start=1, end=2)).samples
     np.testing.assert_array_equal(segment, load(Clip(data=data)).samples[8_000:16_000])
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "options"),
+    [
+        ("ipod", "aac", {}),
+        ("ipod", "alac", {}),
+        ("mp4", "aac", {"movflags": "frag_keyframe+empty_moov"}),  # as Safari records
+        ("adts", "aac", {}),
+        ("matroska", "aac", {}),
+        ("webm", "libopus", {}),
+        ("webm", "libopus", {"live": "1"}),  # as Chrome records
+    ],
+)
+def test_what_phones_and_browsers_record_is_read(stored, container, codec, options):
+    data = recorded(np.stack([SOUND, tone(4, 120, 0.1)], axis=1), container, codec, **options)
+    with av.open(io.BytesIO(data)) as file:
+        expected = sum(frame.samples / frame.sample_rate for frame in file.decode())
+    whole = load(stored(data))
+    rate = whole.sample_rate
+    assert len(whole.samples) / rate == pytest.approx(expected, abs=0.001) and 3.99 < expected < 4.1
+    assert np.std(load(stored(data, channel=1)).samples[rate:-rate]) == pytest.approx(0.0707, rel=0.05)
+    segment, first = load(stored(data, start=2.25, end=3.5)).samples, round(2.25 * rate)
+    shifts = range(first - rate // 1000, first + rate // 1000)  # WebM counts in milliseconds
+    assert len(segment) == 1.25 * rate
+    assert min(np.std(whole.samples[at : at + len(segment)] - segment) for at in shifts) < 0.005
+    if "live" not in options:
+        assert "truncated" in reason(stored(data[: int(0.9 * len(data))]))
+
+
+def test_amr_is_read(stored):
+    data = b"#!AMR\n" + 100 * (b"\x3c" + bytes(range(31)))  # frames of 20 ms
+    audio = load(stored(data))
+    assert (audio.sample_rate, len(audio.samples)) == (8_000, 16_000)
+    assert reason(stored(data[:-9])) == clips.TRUNCATED
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\n{}\n#EXT-X-ENDLIST\n"),
+        ("list.ffconcat", "ffconcat version 1.0\nfile other.aac\n"),
+    ],
+)
+def test_a_playlist_is_not_followed(tmp_path, monkeypatch, name, text):
+    monkeypatch.chdir(tmp_path)
+    (other := tmp_path / "other.aac").write_bytes(recorded(SOUND, "adts", "aac"))
+    (path := tmp_path / name).write_text(text.format(other))
+    with av.open(str(path)) as unguarded:
+        assert next(unguarded.decode()).samples
+    assert reason(Clip(str(path))) == reason(Clip(data=path.read_bytes())) == clips.UNKNOWN_FORMAT
+    assert reason(Clip(f"file:{other}")) == reason(Clip("concat:other.aac")) == clips.ABSENT
+
+
+@pytest.mark.parametrize(("format", "subtype"), [*LOSSLESS, *LOSSY, ("NIST", "ULAW")])
+def test_a_stereo_file_gives_each_channel_and_is_noticed_when_truncated(format, subtype):
+    tracks = np.stack([SOUND, noise(4, 0.003)], axis=1)
+    data = encoded(tracks, format=format, subtype=subtype)
+    both = load(Clip(data=data)).tracks
+    for channel in (0, 1):
+        np.testing.assert_array_equal(load(Clip(data=data, channel=channel)).samples, both[:, channel])
+    assert reason(Clip(data=data, channel=2)) == decoding.NO_SUCH_CHANNEL
+    assert "truncated" in reason(Clip(data=data[: int(0.7 * len(data))]))
