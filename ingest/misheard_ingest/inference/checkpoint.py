@@ -12,15 +12,23 @@ import xxhash
 
 from misheard_ingest.errors import InputError
 
-Family = Literal["ctc", "whisper", "seq2seq", "classifier"]
+Family = Literal["ctc", "whisper", "seq2seq", "tdt", "rnnt", "classifier", "language_model"]
 
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHTS_FILES = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
+_ADAPTER_FILES = ["adapter.{}.safetensors", "adapter.{}.bin"]
+_NOT_NEEDED = ["*/*", "*.fp32*", "*.fp16*", "*.bf16*"]  # folders, and copies in other precisions
 _FAMILIES: dict[str, Family] = {  # by how the architecture's name ends
     "ForCTC": "ctc",
     "WhisperForConditionalGeneration": "whisper",
     "MoonshineForConditionalGeneration": "seq2seq",
     "SpeechEncoderDecoderModel": "seq2seq",
+    "Speech2TextForConditionalGeneration": "seq2seq",
+    "ForSpeechToText": "seq2seq",
+    "SeamlessM4TModel": "seq2seq",
+    "SeamlessM4Tv2Model": "seq2seq",
+    "ForTDT": "tdt",
+    "ForRNNT": "rnnt",
     "ForAudioClassification": "classifier",
     "ForSequenceClassification": "classifier",
 }
@@ -44,35 +52,44 @@ class Checkpoint:
                     "folder at that path. Run again with a finished model that every worker can read."
                 )
             return Path(self.name)
+        return self._downloaded(_WEIGHTS_FILES)
+
+    def has_adapter(self, code: str) -> bool:
+        """Whether a language's adapter is in its folder, once downloaded."""
+        files = [name.format(code) for name in _ADAPTER_FILES]
+        folder = Path(self.name) if Path(self.name).is_absolute() else self._downloaded(files)
+        return any((folder / name).is_file() for name in files)
+
+    def _downloaded(self, alternatives: list[str]) -> Path:
         from huggingface_hub import snapshot_download
 
-        for weights in _WEIGHTS_FILES:
+        for weights in alternatives:
             with _hub_access(self.name):
                 folder = snapshot_download(
                     self.name,
                     revision=self.revision,
                     allow_patterns=[*_SETTINGS_FILES, weights],
-                    ignore_patterns=["*/*"],
+                    ignore_patterns=_NOT_NEEDED,
                 )
             if any(Path(folder).glob(weights)):
                 break
         return Path(folder)
 
 
-def resolve(name: str, revision: str | None) -> Checkpoint:
+def resolve(name: str, revision: str | None, family: Family | None = None) -> Checkpoint:
     """Pin a model to a version. From the Hub this fetches only config.json, or offline uses its last copy."""
     if Path(name).is_absolute():
         if revision is not None:
             raise InputError(f"The model {name} is a folder, so it has no revisions. Remove `revision`.")
-        return _described(name, _content_hash(Path(name)), Path(name, "config.json"))
+        return _described(name, _content_hash(Path(name)), Path(name, "config.json"), family)
     from huggingface_hub import hf_hub_download
 
     with _hub_access(name):
         config_path = Path(hf_hub_download(name, "config.json", revision=revision))
-    return _described(name, config_path.parent.name, config_path)
+    return _described(name, config_path.parent.name, config_path, family)
 
 
-def _described(name: str, revision: str, config_path: Path) -> Checkpoint:
+def _described(name: str, revision: str, config_path: Path, family: Family | None) -> Checkpoint:
     try:
         config = json.loads(config_path.read_bytes())
         architecture = str((config.get("architectures") or ["unnamed"])[0])
@@ -82,18 +99,20 @@ def _described(name: str, revision: str, config_path: Path) -> Checkpoint:
         ) from None
     if config.get("quantization_config"):  # some quantizers download and run code of their own
         raise InputError(f"The model {name} is quantized, which Misheard cannot run. Use its original.")
-    for ending, family in _FAMILIES.items():
-        if architecture.endswith(ending):
-            return Checkpoint(name, revision, family, bool(config.get("adapter_attn_dim")))
+    if family := family or next(
+        (kind for end, kind in _FAMILIES.items() if architecture.endswith(end)), None
+    ):
+        return Checkpoint(name, revision, family, bool(config.get("adapter_attn_dim")))
     raise InputError(
-        f"The model {name} has the architecture {architecture!r}, which Misheard cannot run. It runs CTC, "
-        "Whisper, Moonshine and audio classification models. For others, give a file of their predictions."
+        f"The model {name} has the architecture {architecture!r}, which Misheard cannot run. "
+        "Give a file of its predictions instead."
     )
 
 
 def _content_hash(folder: Path) -> str:
     digest = xxhash.xxh3_128()
-    paths = {path for pattern in _SETTINGS_FILES + _WEIGHTS_FILES for path in folder.glob(pattern)}
+    patterns = [*_SETTINGS_FILES, *_WEIGHTS_FILES, *(name.format("*") for name in _ADAPTER_FILES)]
+    paths = {path for pattern in patterns for path in folder.glob(pattern)}
     try:
         for path in sorted(filter(Path.is_file, paths)):
             digest.update(f"{path.name!a} {path.stat().st_size}\n".encode())

@@ -37,7 +37,7 @@ def _logits(model: Model, samples: Samples) -> torch.Tensor:
     frames = getattr(model.extractor, "max_length", None)
     seconds = frames / _SPECTROGRAM_FRAMES_PER_SECOND if frames else WINDOW_SECONDS
     weighted = [
-        model.network(**model.inputs(window)).logits[0].float() * max(1, len(window))
+        model.run(model.network, window).logits[0].float() * max(1, len(window))
         for window in windows(samples, model.sample_rate, seconds)
     ]
     return torch.stack(weighted).sum(0) / max(1, len(samples))

@@ -13,14 +13,16 @@ from misheard_ingest.audio.cached import Result
 from misheard_ingest.audio.clips import AudioError, Clip, Samples, load
 from misheard_ingest.inference.checkpoint import Checkpoint
 from misheard_ingest.inference.classification import classify
-from misheard_ingest.inference.loading import load_model, quiet
-from misheard_ingest.inference.transcription import transcribe_ctc, transcribe_seq2seq
+from misheard_ingest.inference.loading import choose_adapter, load_model, quiet
+from misheard_ingest.inference.transcription import transcribe
 from misheard_ingest.inference.whisper import transcribe_whisper
 
 _last_model = lru_cache(maxsize=1)(load_model)
 
 
-def predict(checkpoint: Checkpoint, language: str | None, precision: str, clips: list[Clip]) -> list[Result]:
+def predict(
+    checkpoint: Checkpoint, language: str | None, spoken: str | None, precision: str, clips: list[Clip]
+) -> list[Result]:
     """A result a clip. The model stays loaded for this process's next batch."""
     errors: dict[int, Result] = {}
 
@@ -32,12 +34,14 @@ def predict(checkpoint: Checkpoint, language: str | None, precision: str, clips:
                 errors[index] = {"error": error.reason}
 
     with quiet(), torch.no_grad():
-        model = _last_model(checkpoint, precision)
+        adapter = choose_adapter(checkpoint, language or spoken) if checkpoint.has_language_adapters else None
+        model = _last_model(checkpoint, precision, adapter)
         recordings = readable(model.sample_rate)
         if checkpoint.family == "whisper":
-            results = transcribe_whisper(model, recordings, language)
+            results = transcribe_whisper(model, recordings, language, spoken)
+        elif checkpoint.family == "classifier":
+            results = [classify(model, samples) for samples in recordings]
         else:
-            run = {"ctc": transcribe_ctc, "seq2seq": transcribe_seq2seq, "classifier": classify}
-            results = [run[checkpoint.family](model, samples) for samples in recordings]
+            results = [transcribe(model, samples, language or spoken) for samples in recordings]
     predictions = iter(results)
     return [errors.get(index) or next(predictions) for index in range(len(clips))]

@@ -17,8 +17,9 @@ from misheard_ingest.workers import Workers
 
 Precision = Literal["float32", "bfloat16"]
 
-# Raise this when a change here alters what a model outputs: cached predictions are then stale.
-_PREDICTION_VERSION = 1
+# Raise a version when a change here alters what those models output: their cached predictions are then stale.
+_VERSION_WITHOUT_LANGUAGE = 1
+_VERSION_WITH_LANGUAGE = 2
 _CLIPS_PER_BATCH = 16
 _SCHEMA = pa.schema(
     {
@@ -53,35 +54,38 @@ def infer(
 ) -> Inference:
     """Run a model, named as on the Hugging Face Hub or by an absolute folder, on the clips not yet cached.
 
-    `language` is for multilingual Whisper models, which otherwise guess it for each clip.
+    `language` is set on the model. `spoken` has each clip's, for a checkpoint that names none itself.
     """
     _require_extra(hub)
     checkpoint = resolve(hub, revision)
-    if language and checkpoint.has_language_adapters:
-        raise InputError(
-            f"Misheard cannot switch {hub} to the language {language!r}. Load it with that `target_lang` "
-            "in transformers, save it to a folder, and name the folder without `language`."
+    takes_language = checkpoint.family in ("whisper", "seq2seq") or checkpoint.has_language_adapters
+    settings = {
+        "version": _VERSION_WITH_LANGUAGE if takes_language else _VERSION_WITHOUT_LANGUAGE,
+        "revision": checkpoint.revision,
+        "language": language if takes_language else None,
+        "precision": precision,
+    }
+    rows_by_language: dict[str | None, list[int]] = {}
+    for row in range(len(clips)):
+        own = spoken[row] if spoken and takes_language and not language else None
+        rows_by_language.setdefault(own, []).append(row)
+    results: dict[int, Result] = {}
+    for own, rows in rows_by_language.items():
+        predictions = cached_map(
+            partial(_predict, checkpoint, language, own, precision),
+            clips if len(rows) == len(clips) else [clips[row] for row in rows],
+            kind="inference",
+            settings=settings | ({"spoken": own} if own else {}),
+            cache=cache,
+            workers=workers,
+            load="model",
+            description=f"Running {hub}",
+            batch_size=_CLIPS_PER_BATCH,
         )
-    if checkpoint.family != "whisper":
-        language = None
-    results = cached_map(
-        partial(_predict, checkpoint, language, precision),
-        clips,
-        kind="inference",
-        settings={
-            "version": _PREDICTION_VERSION,
-            "revision": checkpoint.revision,
-            "language": language,
-            "precision": precision,
-        },
-        cache=cache,
-        workers=workers,
-        load="model",
-        description=f"Running {hub}",
-        batch_size=_CLIPS_PER_BATCH,
-    )
+        results.update(zip(rows, predictions, strict=True))
+    table = pa.Table.from_pylist([results[row] for row in range(len(clips))], schema=_SCHEMA)
     task: Literal["asr", "classification"] = "classification" if checkpoint.family == "classifier" else "asr"
-    return Inference(task, checkpoint.revision, pa.Table.from_pylist(results, schema=_SCHEMA))
+    return Inference(task, checkpoint.revision, table)
 
 
 def _require_extra(hub: str) -> None:
@@ -92,8 +96,10 @@ def _require_extra(hub: str) -> None:
         )
 
 
-def _predict(checkpoint: Checkpoint, language: str | None, precision: str, clips: list[Clip]) -> list[Result]:
+def _predict(
+    checkpoint: Checkpoint, language: str | None, spoken: str | None, precision: str, clips: list[Clip]
+) -> list[Result]:
     _require_extra(checkpoint.name)
     from misheard_ingest.inference.predictors import predict
 
-    return predict(checkpoint, language, precision, clips)
+    return predict(checkpoint, language, spoken, precision, clips)

@@ -1,129 +1,133 @@
-"""Greedy transcription with Whisper. It gives what `generate` gives, with less work."""
+"""Transcribes with Whisper's own `generate`, by the checkpoint's generation config."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import torch
-from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
+from transformers.modeling_outputs import BaseModelOutput
+from transformers.models.whisper.tokenization_whisper import LANGUAGES
 
 from misheard_ingest.audio.cached import Result
 from misheard_ingest.audio.clips import Samples
-from misheard_ingest.errors import InputError, suggest
+from misheard_ingest.inference.languages import find_language, require_language
 from misheard_ingest.inference.loading import Model
-from misheard_ingest.inference.transcription import Passage, is_runaway, joined
-from misheard_ingest.inference.whisper_decoder import WhisperDecoder
+from misheard_ingest.inference.transcription import Passage, TokenWatcher, joined
 from misheard_ingest.inference.windows import windows
 
 _SMALLEST_MULTILINGUAL_VOCABULARY = 51865
 _SHORTEST_SPLIT_SECONDS = 10
+_MOST_WINDOWS_TOGETHER = 16
+_MEMORY_BYTES = 2 << 30
+# With any of these, `generate` may go over a window again, and so takes one at a time.
+_SECOND_LOOKS = (
+    "return_timestamps",
+    "no_speech_threshold",
+    "logprob_threshold",
+    "compression_ratio_threshold",
+)
+
+Window = tuple[int, Samples]  # with the number of its clip
 
 
-@dataclass
-class _Draft:
-    """The transcript of one window so far."""
-
-    seconds: float
-    tokens: list[int] = field(default_factory=list)
-    probabilities: list[float] = field(default_factory=list)
-    is_cut_short: bool = False
-
-
-def transcribe_whisper(model: Model, recordings: Iterable[Samples], language: str | None) -> list[Result]:
-    transcriber = _Transcriber(model, language)
+def transcribe_whisper(
+    model: Model, recordings: Iterable[Samples], language: str | None, spoken: str | None
+) -> list[Result]:
+    transcriber = _Transcriber(model, language, spoken)
     numbered = (
-        (index, window)
-        for index, samples in enumerate(recordings)
+        (clip, window)
+        for clip, samples in enumerate(recordings)
         for window in windows(samples, model.sample_rate, model.extractor.chunk_length)
     )
     passages: dict[int, list[Passage]] = {}
-    while group := list(islice(numbered, transcriber.decoder.n_rows)):
-        heard = transcriber.hear([window for _, window in group])
-        for (index, _), parts in zip(group, heard, strict=True):
-            passages.setdefault(index, []).extend(parts)
+    while group := list(islice(numbered, transcriber.batch_size)):
+        for clip, passage in transcriber.hear(group):
+            passages.setdefault(clip, []).append(passage)
     return [joined(parts) for parts in passages.values()]
 
 
 class _Transcriber:
-    def __init__(self, model: Model, language: str | None) -> None:
-        self.model = model
-        self.settings = model.network.generation_config
-        self.prompt = _prompt(model, language)
-        self.decoder = WhisperDecoder(model.network)
+    def __init__(self, model: Model, language: str | None, spoken: str | None) -> None:
+        self.model, config = model, model.network.config
+        self.settings = settings = _completed_settings(model)
+        self.prompt = _prompt(model, language, spoken)
+        self.guesses: dict[int, str] = {}  # each clip's language, where none is given
+        self.is_one_pass = not any(getattr(settings, name, None) for name in _SECOND_LOOKS)
+        window_bytes = 2 * config.decoder_layers * config.max_source_positions * config.d_model * 4
+        room = min(_MOST_WINDOWS_TOGETHER, _MEMORY_BYTES // window_bytes)
+        # Beams wait for their batch, and bfloat16 rounds by the batch's shape, enough to change a word.
+        is_batched = self.is_one_pass and (settings.num_beams or 1) == 1 and model.network.dtype.itemsize > 2
+        self.batch_size = max(1, room) if is_batched else 1
 
-    def hear(self, group: list[Samples]) -> list[list[Passage]]:
-        """Each window's passages. One with more to say than the decoder can hold is heard again in parts."""
-        heard = []
-        for window, draft in zip(group, self._decode(group), strict=True):
-            if draft.is_cut_short and draft.seconds > _SHORTEST_SPLIT_SECONDS:
-                parts = windows(window, self.model.sample_rate, draft.seconds * 2 / 3)
-                heard.append([passage for part in parts for passage in self.hear([part])[0]])
+    def hear(self, group: list[Window]) -> Iterator[tuple[int, Passage]]:
+        """A window with more to say than the decoder can hold is heard again in parts."""
+        model, rate = self.model, self.model.sample_rate
+        watcher = TokenWatcher(model, [len(window) / rate for _, window in group])
+        rows = model.network.generate(**self._arguments(group), logits_processor=[watcher])
+        for (clip, window), tokens, probabilities in zip(group, rows, watcher.probabilities, strict=True):
+            is_full = (
+                tokens != model.tokenizer.eos_token_id
+            ).sum() >= model.network.config.max_target_positions
+            if is_full and len(window) > _SHORTEST_SPLIT_SECONDS * rate:
+                for part in windows(window, rate, len(window) / rate * 2 / 3):
+                    yield from self.hear([(clip, part)])
             else:
-                text = self.model.tokenizer.decode(draft.tokens, skip_special_tokens=True)
-                heard.append([Passage(text, draft.probabilities)])
-        return heard
+                yield clip, Passage(model.tokenizer.decode(tokens, skip_special_tokens=True), probabilities)
 
-    def _decode(self, group: list[Samples]) -> list[_Draft]:
-        for window in group:
-            self.decoder.open(self.model.inputs(window)["input_features"])
-        drafts = [_Draft(len(window) / self.model.sample_rate) for window in group]
-        logits = self._feed_prompt()
-        logits[:, self.settings.begin_suppress_tokens or []] = -torch.inf
-        rows = list(drafts)
-        while True:
-            logits[:, self.settings.suppress_tokens or []] = -torch.inf
-            probabilities, tokens = (part.tolist() for part in logits.softmax(-1).max(-1))
-            for row in reversed(range(len(rows))):
-                if not self._extend(rows[row], tokens[row], probabilities[row]):
-                    self.decoder.close(row)
-                    rows[row] = rows[-1]
-                    rows.pop()
-            if not rows:
-                return drafts
-            logits = self.decoder.step([draft.tokens[-1] for draft in rows])
-
-    def _feed_prompt(self) -> torch.Tensor:
-        """Where the prompt leaves a choice, as of language, each row takes its likeliest token."""
-        logits = self.decoder.step(self.prompt[0] * self.decoder.n_open)
-        for choices in self.prompt[1:]:
-            logits = self.decoder.step([choices[best] for best in logits[:, choices].argmax(-1).tolist()])
-        return logits
-
-    def _extend(self, draft: _Draft, token: int, probability: float) -> bool:
-        """Add a token, and say whether the draft goes on."""
-        draft.probabilities.append(probability)
-        if token == self.model.tokenizer.eos_token_id:
-            return False
-        draft.tokens.append(token)
-        if is_runaway(draft.tokens, draft.seconds):
-            return False
-        draft.is_cut_short = self.decoder.position + 1 >= self.model.network.config.max_target_positions
-        return not draft.is_cut_short
+    def _arguments(self, group: list[Window]) -> dict[str, Any]:
+        features = [self.model.inputs(window)["input_features"] for _, window in group]
+        arguments: dict[str, Any] = {"return_dict_in_generate": False, **self.prompt}
+        if self.is_one_pass:  # the encoder is fastest on one window at a time
+            encoded = torch.cat([self.model.network.get_encoder()(each)[0] for each in features])
+            heard = {"encoder_outputs": BaseModelOutput(encoded)}
+            arguments["force_unique_generate_call"] = True
+        else:
+            heard = {"input_features": torch.cat(features)}  # type: ignore[dict-item]
+        if self.settings.is_multilingual and not self.prompt["language"]:
+            names = {token: name for name, token in self.settings.lang_to_id.items()}
+            guesses = zip(group, self.model.network.detect_language(**heard).tolist(), strict=True)
+            # A clip keeps the language of its first window.
+            arguments["language"] = [
+                self.guesses.setdefault(clip, names[each]) for (clip, _), each in guesses
+            ]
+        return arguments | heard
 
 
-def _prompt(model: Model, language: str | None) -> list[list[int]]:
-    """The tokens allowed at each place of the prompt."""
-    settings, config = model.network.generation_config, model.network.config
-    special = model.tokenizer.get_added_vocab()
-    start, no_timestamps = [special["<|startoftranscript|>"]], [special["<|notimestamps|>"]]
-    if not getattr(settings, "is_multilingual", config.vocab_size >= _SMALLEST_MULTILINGUAL_VOCABULARY):
-        _chosen(model, language or "en", ["en"])
-        return [start, no_timestamps]
-    known = {code: special[f"<|{code}|>"] for code in LANGUAGES if f"<|{code}|>" in special}
-    # A fine-tuned checkpoint may name its own language, in either of two ways.
-    forced = dict(getattr(settings, "forced_decoder_ids", None) or []).get(1)
-    if language := language or getattr(settings, "language", None):
-        choices = [known[_chosen(model, language, list(known))]]
-    else:
-        choices = [forced] if forced in known.values() else list(known.values())
-    return [start, choices, [special["<|transcribe|>"]], no_timestamps]
+def _completed_settings(model: Model) -> Any:
+    """Older checkpoints have no generation config, or one that lacks what `generate` asks for."""
+    settings, config, special = (
+        model.network.generation_config,
+        model.network.config,
+        model.tokenizer.get_added_vocab(),
+    )
+    defaults: dict[str, Any] = {
+        "is_multilingual": config.vocab_size >= _SMALLEST_MULTILINGUAL_VOCABULARY,
+        "no_timestamps_token_id": special["<|notimestamps|>"],
+        "max_length": config.max_target_positions,
+    }
+    if getattr(settings, "is_multilingual", defaults["is_multilingual"]):
+        names = (f"<|{code}|>" for code in LANGUAGES)
+        defaults["lang_to_id"] = {name: special[name] for name in names if name in special}
+        defaults["task_to_id"] = {task: special[f"<|{task}|>"] for task in ("transcribe", "translate")}
+    for name, value in defaults.items():
+        if getattr(settings, name, None) is None:
+            setattr(settings, name, value)
+    return settings
 
 
-def _chosen(model: Model, language: str, codes: list[str]) -> str:
-    """The code of a language given as `en`, `en-US`, `English` or `<|en|>`."""
-    plain = language.strip("<|> ").casefold().replace("_", "-").partition("-")[0]
-    code = str(TO_LANGUAGE_CODE.get(plain, plain))
-    if code not in codes:
-        names = [LANGUAGES[each] for each in codes]
-        raise InputError(f"The model {model.name} has no language {language!r}. {suggest(language, names)}")
-    return code
+def _prompt(model: Model, language: str | None, spoken: str | None) -> dict[str, str | None]:
+    """The model's `language` comes first, then the checkpoint's own, then the one that is `spoken`."""
+    settings = model.network.generation_config
+    if not settings.is_multilingual:
+        require_language(model.name, language or "en", ["en"])
+        return {}
+    own, task = getattr(settings, "language", None), getattr(settings, "task", None)
+    if not own and not task:  # the older way to name them
+        pairs = (getattr(each, "forced_decoder_ids", None) for each in (settings, model.network.config))
+        forced = [token for _, token in next(filter(None, pairs), [])]
+        own = next((name for name, token in settings.lang_to_id.items() if token in forced), None)
+        task = next((name for name, token in settings.task_to_id.items() if token in forced), None)
+    codes = [name.strip("<|>") for name in settings.lang_to_id]
+    chosen = language or own
+    code = require_language(model.name, chosen, codes) if chosen else find_language(spoken, codes)
+    return {"language": code and f"<|{code}|>", "task": task or "transcribe"}

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Floats, Indices
-from misheard_analysis.estimator.hardware import device, precision
 from misheard_analysis.estimator.paper.inputs import Inputs
 from misheard_analysis.estimator.paper.network import Network, Output
+from misheard_ingest.inference.hardware import device, fastest_precision
 from misheard_ingest.runtime.progress import progress
 
 BATCH_SIZE = 32
@@ -44,7 +44,7 @@ def loss_of(output: Output, wer: Tensor, classes: list[Tensor]) -> Tensor:
 
 
 def _forward(network: Network, words: Tensor, signal: Tensor) -> Output:
-    with torch.autocast(device().type, torch.bfloat16, enabled=precision() == "bfloat16"):
+    with torch.autocast(device().type, torch.bfloat16, enabled=fastest_precision() == "bfloat16"):
         output: Output = network(words, signal)
     return output
 

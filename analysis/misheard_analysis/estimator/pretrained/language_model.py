@@ -1,20 +1,18 @@
 """A language model's loss on each word of a text. It depends on the text alone, and is cached."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
 import torch
-import transformers
 import xxhash
-from transformers.utils.hub import cached_file
 
-from misheard_analysis.estimator.hardware import device, precision
 from misheard_ingest.errors import InputError
-from misheard_ingest.inference.loading import quiet
+from misheard_ingest.inference.checkpoint import resolve
+from misheard_ingest.inference.hardware import fastest_precision
+from misheard_ingest.inference.loading import load_model, quiet
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.runtime.progress import progress
 from misheard_ingest.workers import Workers
@@ -27,18 +25,6 @@ TOKENS_PER_PASS = 512
 WordLosses = list[tuple[float, int]]
 
 
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    try:
-        with quiet():
-            yield
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The language model {name} cannot be loaded: {str(error).splitlines()[0]} "
-            "Name a causal language model on the Hugging Face Hub, or a folder that holds one."
-        ) from None
-
-
 @dataclass(frozen=True)
 class LanguageModel:
     """`revision` is a commit on the Hub, or a hash of a folder's files."""
@@ -49,8 +35,7 @@ class LanguageModel:
     @classmethod
     def named(cls, name: str) -> Self:
         if not Path(name).is_absolute():
-            with _loading(name):
-                return cls(name, Path(str(cached_file(name, "config.json"))).parent.name)
+            return cls(name, resolve(name, None, "language_model").revision)
         digest = xxhash.xxh3_128()
         for path in sorted(filter(Path.is_file, Path(name).glob("*"))):
             digest.update(path.read_bytes())
@@ -59,14 +44,13 @@ class LanguageModel:
 
 @lru_cache(maxsize=1)
 def _loaded(source: LanguageModel) -> tuple[Any, Any]:
-    if Path(source.name).is_absolute() and LanguageModel.named(source.name) != source:
+    is_folder = Path(source.name).is_absolute()
+    if is_folder and LanguageModel.named(source.name) != source:
         raise InputError(f"The model folder {source.name} has changed or gone. Train the estimator again.")
-    safely: dict[str, Any] = {"revision": source.revision, "trust_remote_code": False}
-    with _loading(source.name):
-        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-            source.name, dtype=getattr(torch, precision()), attn_implementation=None, **safely
-        )
-        return model.to(device()), transformers.AutoTokenizer.from_pretrained(source.name, **safely)
+    checkpoint = resolve(source.name, None if is_folder else source.revision, "language_model")
+    with quiet():
+        model = load_model(checkpoint, fastest_precision())
+    return model.network, model.tokenizer
 
 
 def _as_prose(text: str) -> list[str]:

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from misheard_analysis.estimator.hardware import precision
 from misheard_analysis.estimator.pretrained import whisper_sampling
 from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
 from misheard_ingest.audio.cached import Result, cached_map
 from misheard_ingest.audio.clips import Clip, Samples, load
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference.checkpoint import Checkpoint
+from misheard_ingest.inference.hardware import fastest_precision
 from misheard_ingest.inference.loading import Model, load_model, quiet
 from misheard_ingest.inference.windows import windows
 from misheard_ingest.runtime.cache import Cache
@@ -48,7 +48,7 @@ def _embedding(layer_means: list[Tensor], pieces: list[Samples]) -> bytes:
 @lru_cache(maxsize=2)
 def _loaded(checkpoint: Checkpoint) -> Model:
     with quiet():
-        model = load_model(checkpoint, precision())
+        model = load_model(checkpoint, fastest_precision())
     for module in list(model.network.modules()):  # or normalised weights are worked out anew for each clip
         if torch.nn.utils.parametrize.is_parametrized(module, "weight"):
             torch.nn.utils.parametrize.remove_parametrizations(module, "weight")

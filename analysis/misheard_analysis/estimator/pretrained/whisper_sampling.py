@@ -2,6 +2,7 @@
 
 Whisper pads every clip to 30 s, and transformers decodes each sample against its own copy of the
 encoder's output. Here a few frames stand for all of the padding, and a clip's samples share one copy.
+`generate` can do neither, and saved estimators learnt from exactly these samples.
 """
 
 import math

@@ -2,6 +2,8 @@
 
 import csv
 import itertools
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tiny_models
-from misheard_ingest.audio.clips import Clip
+from misheard_ingest.audio.clips import Clip, load
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference import infer
+from misheard_ingest.inference.checkpoint import resolve
 from misheard_ingest.inference.transcription import is_runaway
 from misheard_ingest.inference.windows import windows
 from misheard_ingest.runtime.cache import Cache
@@ -22,7 +25,7 @@ from tiny_models import ACTIONS, LOCATIONS, OBJECTS, RATE, clip_of, sound
 
 SOUNDS = [sound(0.4 + 0.3 * seed, seed) for seed in range(6)]
 CLIPS = [clip_of(samples) for samples in SOUNDS]
-FAMILIES = ["ctc", "whisper", "moonshine", "classifier", "intent"]
+FAMILIES = ["ctc", "whisper", "moonshine", "classifier", "intent", "tdt", "rnnt", "speech2text", "lasr"]
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +36,12 @@ def models(tmp_path_factory):
         "whisper": tiny_models.whisper(folder / "whisper"),
         "whisper.en": tiny_models.whisper(folder / "whisper.en", multilingual=False),
         "moonshine": tiny_models.moonshine(folder / "moonshine"),
+        "tdt": tiny_models.parakeet(folder / "tdt", "TDT"),
+        "rnnt": tiny_models.parakeet(folder / "rnnt", "RNNT"),
+        "lasr": tiny_models.lasr(folder / "lasr"),
+        "speech2text": tiny_models.speech2text(folder / "speech2text"),
+        "seamless": tiny_models.seamless(folder / "seamless"),
+        "mms": tiny_models.mms(folder / "mms"),
         "classifier": tiny_models.classifier(folder / "classifier", [f"class {n}" for n in range(24)]),
         "intent": tiny_models.intent_classifier(folder / "intent"),
     }
@@ -66,21 +75,115 @@ def test_ctc_agrees_with_the_pipeline(models, run):
     assert len(set(heard)) == len(CLIPS)
 
 
-@pytest.mark.parametrize(
-    ("name", "language"), [("whisper", None), ("whisper", "de"), ("whisper.en", None), ("moonshine", None)]
-)
-def test_decoders_agree_with_generate(models, run, name, language):
-    network = transformers.AutoModelForSpeechSeq2Seq.from_pretrained(models[name])
-    extractor = transformers.AutoFeatureExtractor.from_pretrained(models[name])
-    tokenizer = transformers.AutoTokenizer.from_pretrained(models[name])
-    options = {"whisper": {"language": language, "task": "transcribe"}, "moonshine": {"max_length": 20}}
-    expected = []
+def generated(folder, kind="SpeechSeq2Seq", **options):
+    """What a checkpoint's owner gets from `generate`."""
+    network = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(folder)
+    extractor = transformers.AutoFeatureExtractor.from_pretrained(folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    texts = []
     for samples in SOUNDS:
-        inputs = extractor(samples, sampling_rate=RATE, return_tensors="pt")
-        tokens = network.generate(**inputs, **options.get(name, {}))[0]
-        expected.append(tokenizer.decode(tokens, skip_special_tokens=True).strip())
+        output = network.generate(**extractor(samples, sampling_rate=RATE, return_tensors="pt"), **options)
+        if kind == "SpeechSeq2Seq":
+            texts.append(tokenizer.decode(output[0], skip_special_tokens=True).strip())
+        else:
+            text = tokenizer.decode(output.sequences[0], skip_special_tokens=True, group_tokens=False)
+            texts.append(" ".join(text.replace("<blank>", "").split()))
+    return texts
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "options"),
+    [
+        ("whisper", None, {"task": "transcribe"}),
+        ("whisper", "de", {"language": "de"}),
+        ("whisper.en", None, {}),
+        ("moonshine", None, {"max_length": 20}),
+        ("speech2text", None, {}),
+        ("seamless", "de", {"tgt_lang": "deu"}),
+        ("seamless", "zh-CN", {"tgt_lang": "cmn"}),
+        ("tdt", None, {"kind": "TDT"}),
+        ("rnnt", None, {"kind": "RNNT"}),
+    ],
+)
+def test_decoders_agree_with_generate(models, run, name, language, options):
+    expected = generated(models[name], **options)
     assert column(run(models[name], CLIPS, language=language), "hypothesis") == expected
     assert len(set(expected)) > 1
+
+
+@pytest.mark.parametrize(
+    ("file", "changes"),
+    [
+        ("generation_config.json", {"language": "de", "task": "translate"}),
+        ("generation_config.json", {"forced_decoder_ids": [[1, 31], [2, 32]]}),
+        ("config.json", {"forced_decoder_ids": [[1, 31], [2, 32]]}),
+        ("generation_config.json", {"language": "en", "repetition_penalty": 5.0}),
+        ("generation_config.json", {"language": "en", "no_repeat_ngram_size": 1}),
+        ("generation_config.json", {"language": "en", "num_beams": 3}),
+        ("generation_config.json", {"language": "en", "max_new_tokens": 3}),
+    ],
+)
+def test_whisper_follows_its_checkpoint_before_the_study(models, run, tmp_path, file, changes):
+    folder = str(shutil.copytree(models["whisper"], tmp_path / "tuned"))
+    tiny_models.edit(folder, file, **changes)
+    heard = column(run(folder, CLIPS, spoken=["zh"] * len(CLIPS)), "hypothesis")
+    assert heard == generated(folder) != generated(models["whisper"], language="en")
+
+
+def test_whisper_runs_without_a_generation_config(models, run, tmp_path):
+    folder = str(shutil.copytree(models["whisper.en"], tmp_path / "old"))
+    Path(folder, "generation_config.json").unlink()
+    assert all(column(run(folder, CLIPS), "hypothesis"))
+
+
+@pytest.mark.parametrize("name", ["whisper", "seamless", "mms"])
+def test_each_clip_is_heard_in_its_own_language_unless_the_model_is_given_one(models, run, name):
+    english, german = (run(models[name], CLIPS, language=code) for code in ("en", "de"))
+    mixed = [(english, german)[row % 2][row] for row in range(len(CLIPS))]
+    assert english != mixed != german
+    assert run(models[name], CLIPS, spoken=["en", "de"] * 3) == but_for_rounding(mixed)
+    assert run(models[name], CLIPS, spoken=["en", "de"] * 3, language="de") == german
+
+
+def test_a_long_clip_keeps_the_language_of_its_start(models, run, monkeypatch):
+    guesses = iter([[31, 29]])  # German, then English
+    monkeypatch.setattr(
+        transformers.WhisperForConditionalGeneration,
+        "detect_language",
+        lambda *_, **__: torch.tensor(next(guesses, [29])),
+    )
+    clips = [clip_of(sound(40))]
+    assert run(models["whisper"], clips) == run(models["whisper"], clips, language="de")
+
+
+def test_mms_runs_the_adapter_of_the_language(models, run):
+    pipeline = transformers.pipeline("automatic-speech-recognition", models["mms"])
+    pipeline.tokenizer.set_target_lang("deu")
+    pipeline.model.load_adapter("deu")
+    expected = [pipeline(each)["text"].replace("<s>", "").replace("</s>", "").strip() for each in SOUNDS]
+    assert column(run(models["mms"], CLIPS, language="German"), "hypothesis") == expected
+    assert set("".join(expected)) & set("äöüßxyz")
+
+
+@pytest.mark.parametrize("name", ["seamless", "mms"])
+def test_a_model_that_cannot_guess_the_language_asks_for_it(models, run, name):
+    with pytest.raises(InputError, match="must be told the language"):
+        run(models[name], CLIPS)
+    with pytest.raises(InputError, match="no language 'fr'"):
+        run(models[name], CLIPS, spoken=["fr"] * len(CLIPS))
+
+
+def test_mms_that_was_saved_for_one_language_runs_as_it_is(models, run, tmp_path):
+    folder = str(shutil.copytree(models["mms"], tmp_path / "one", ignore=shutil.ignore_patterns("adapter.*")))
+    assert run(folder, CLIPS) == run(folder, CLIPS, language="en") == run(models["mms"], CLIPS, language="en")
+    with pytest.raises(InputError, match=r"lacks adapter\.deu"):
+        run(folder, CLIPS, language="de")
+
+
+def test_a_loop_is_stopped(run, tmp_path):
+    folder = tiny_models.whisper(tmp_path / "model", multilingual=False, positions=200)
+    tiny_models.edit(folder, "generation_config.json", suppress_tokens=list(range(1, 35)))
+    assert column(run(folder, [clip_of(sound(1)), clip_of(sound(2))]), "hypothesis") == ["a" * 44, "a" * 56]
 
 
 def test_a_classifier_agrees_with_the_pipeline(models, run):
@@ -126,9 +229,15 @@ def test_neighbours_in_a_batch_change_nothing(models, run, name, precision):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_odd_audio_gets_a_result_or_a_reason(models, run, name, tmp_path):
-    usable = [clip_of(np.zeros(RATE)), clip_of(np.array([0.5])), clip_of(sound(0.5), rate=44_100), CLIPS[0]]
+    usable = [
+        clip_of(np.zeros(RATE)),
+        clip_of(np.array([0.5])),
+        clip_of(sound(0.08)),
+        clip_of(sound(0.5), rate=44_100),
+        CLIPS[0],
+    ]
     rows = run(models[name], [Clip(data=b"not audio"), *usable, Clip(str(tmp_path / "absent.wav"))])
-    assert [row["error"] is None for row in rows] == [False, True, True, True, True, False]
+    assert [row["error"] is None for row in rows] == [False, *[True] * 5, False]
     assert all(0 <= row["confidence"] <= 1 for row in rows[1:-1])
     assert [rows[-2]] == but_for_rounding(run(models[name], CLIPS[:1]))
     assert rows[0]["hypothesis"] is rows[0]["labels"] is None
@@ -192,3 +301,12 @@ def test_real_models_give_the_published_transcripts(real_data, run, hub):
     if "confidence" in published[0]:
         expected = [float(row["confidence"]) for row in published]
         assert column(rows, "confidence") == pytest.approx(expected, abs=1e-3)
+
+
+def test_real_whisper_follows_a_checkpoint_that_asks_for_timestamps(real_data, run, tmp_path):
+    folder = str(shutil.copytree(resolve("openai/whisper-tiny", None).folder(), tmp_path / "timed"))
+    tiny_models.edit(folder, "generation_config.json", return_timestamps=True, language="en")
+    clip = Clip(str(min((real_data / "speech" / "audio").rglob("*.opus"))))
+    pipeline = transformers.pipeline("automatic-speech-recognition", folder)
+    expected = pipeline(load(clip).resampled(RATE), generate_kwargs={"num_beams": 1})["text"]
+    assert column(run(folder, [clip]), "hypothesis") == [expected.strip()]

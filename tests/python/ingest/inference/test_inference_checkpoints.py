@@ -18,8 +18,10 @@ from safetensors.torch import load_file, save_file
 
 import tiny_models
 from loopback_cluster import LoopbackCluster
+from misheard_ingest.audio.cached import cached_map
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference import infer, predictors
+from misheard_ingest.inference.checkpoint import resolve
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 from tiny_models import clip_of, sound
@@ -95,8 +97,7 @@ def point_hub_at(port, monkeypatch):
 
 
 def edit_config(model, **changes):
-    path = model / "config.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+    tiny_models.edit(model, "config.json", **changes)
 
 
 def as_pickle(model, **extras):
@@ -107,12 +108,15 @@ def as_pickle(model, **extras):
 def test_a_hub_model_is_pinned_and_fetched_quietly_without_code_or_telemetry(model, hub, run, capfd):
     (model / "modeling.py").write_text("raise SystemExit")
     (model / "pytorch_model.bin").write_text("not needed beside safetensors")
+    (model / "model.fp32-00001-of-00002.safetensors").write_text("a copy")
     capfd.readouterr()
     result = run("team/model")
     assert (result.task, result.revision, result.table) == ("asr", COMMIT, run(model).table)
     assert capfd.readouterr() == ("", "")
     assert any("model.safetensors" in request for request in hub)
-    assert not [request for request in hub for word in (".py", ".bin", "torch/", "telem") if word in request]
+    assert not [
+        request for request in hub for word in (".py", ".bin", "fp32", "torch/", "telem") if word in request
+    ]
 
 
 def test_a_hub_model_with_only_pickled_weights_runs(model, hub, run):
@@ -174,10 +178,25 @@ def test_an_unusable_model_gets_a_short_message(model, run, damage, message):
     assert len(str(refusal.value).replace(str(model), "")) < 330
 
 
-def test_a_language_is_not_ignored_where_it_would_choose_an_adapter(model, run):
-    edit_config(model, adapter_attn_dim=16)
-    with pytest.raises(InputError, match="cannot switch"):
-        run(model, language="fra")
+def test_only_the_adapter_that_is_needed_is_fetched(model, hub, run):
+    tiny_models.mms(model)
+    assert run("team/model", language="de").table == run(model, language="de").table
+    assert {code for code in ("deu", "eng") if any(f"adapter.{code}" in each for each in hub)} == {"deu"}
+
+
+@pytest.mark.parametrize(("build", "is_served"), [(tiny_models.ctc, True), (tiny_models.whisper, False)])
+def test_version_1_transcripts_are_served_only_where_they_still_hold(run, tmp_path, build, is_served):
+    folder = build(tmp_path / "model")
+    settings = {
+        "version": 1,
+        "revision": resolve(folder, None).revision,
+        "language": None,
+        "precision": "float32",
+    }
+    with Cache(tmp_path / "cache") as cache:
+        options = {"kind": "inference", "settings": settings, "cache": cache, "workers": Workers()}
+        cached_map(lambda _: [{"hypothesis": "from before"}], CLIPS[:1], **options)
+    assert (run(folder, CLIPS[:1]).table["hypothesis"][0].as_py() == "from before") == is_served
 
 
 def test_whisper_without_its_tokenizer_is_refused(run, tmp_path):
