@@ -17,29 +17,35 @@ from misheard_ingest.readers import (
     ctm,
     database,
     delimited,
+    fleurs,
     fluent,
     hugging_face,
+    icefall,
     json_records,
     kaldi,
     lhotse,
     librispeech,
+    lines,
     nemo,
     parquet,
     sclite,
+    speechbrain,
     spreadsheet,
     whisper,
 )
 from misheard_ingest.readers.files import encoded_as, shown, visible
 from misheard_ingest.readers.formats import format_of
 from misheard_ingest.readers.records import arrow_source
-from misheard_ingest.readers.source import Source
+from misheard_ingest.readers.source import ROW_NUMBER, Source
 from misheard_ingest.readers.stack import stacked, with_column
 
-ROW_NUMBER = "row_number"
-"""A column that any source has on request. It is never an id by default: files may differ in order."""
+__all__ = ["ROW_NUMBER", "files_matching", "read_source"]
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _FILE_READERS = {
+    "fleurs": fleurs.read,
+    "icefall": icefall.read,
+    "speechbrain report": speechbrain.read_report,
     "json": json_records.read,
     "parquet": parquet.read,
     "kaldi": kaldi.read_file,
@@ -49,7 +55,13 @@ _FILE_READERS = {
     "stm": sclite.read_stm,
 }
 # Layouts that are plain tables, known by their columns. Each gives None for a table that is not its own.
-_TABLE_LAYOUTS = (nemo.recognise, common_voice.recognise, fluent.recognise, hugging_face.recognise)
+_TABLE_LAYOUTS = (
+    nemo.recognise,
+    fluent.recognise,
+    fleurs.recognise,
+    speechbrain.recognise,
+    hugging_face.recognise,
+)
 
 
 @dataclass(frozen=True)
@@ -92,10 +104,11 @@ def read_source(
             locate=source.locate and decoded(source.locate),
             omits=source.omits and decoded(source.omits),
         )
+    if ROW_NUMBER in wanted and not source.find(ROW_NUMBER):
+        source = with_column(source, ROW_NUMBER, pa.array(np.arange(len(source.table)) + 1))
+    source = _with_ids_of(segments, sclite.without_ignored(source))
     if not source.table.num_rows:
         raise InputError(f"{source.name} has no rows of data. Check that it is the right file, and whole.")
-    if ROW_NUMBER in wanted and not source.find(ROW_NUMBER):
-        source = with_column(source, ROW_NUMBER, pa.array(np.arange(1, len(source.table) + 1)))
     if "audio" in source.roles and not source.has_audio(source.roles["audio"]):
         # Transcripts often travel without their audio, and the analysis does not need it.
         return replace(
@@ -119,6 +132,23 @@ def files_matching(path: Path) -> list[Path]:
     if not files:
         raise InputError(f"No file matches {shown(path)}. Check the pattern.")
     return files
+
+
+def _with_ids_of(utterances: Source | None, source: Source) -> Source:
+    """Take off what a toolkit added to the ids: ESPnet the speaker, and icefall a cut's number."""
+    column = utterances and (utterances.roles.get("id") or utterances.find("id"))
+    if not (utterances and column and source.layout in ("sclite trn", icefall.LAYOUT)):
+        return source
+    known = set(utterances.categories(column).to_pylist())
+    ids = source.table["id"].to_pylist()
+    if known.intersection(ids):
+        return source
+    if source.layout == icefall.LAYOUT:
+        bare = [id.rpartition("-")[0] for id in ids]
+    else:  # a speaker's name may hold hyphens too
+        tails = ([id[at + 1 :] for at, mark in enumerate(id) if mark == "-"] for id in ids)
+        bare = [next(filter(known.__contains__, each), "") for each in tails]
+    return with_column(source, "id", pa.array(bare, pa.string())) if known.issuperset(bare) else source
 
 
 def _character(path: Path, delimiter: str | None) -> str | None:
@@ -146,14 +176,16 @@ def _read_files(name: str, paths: Sequence[Path], request: _Request) -> Source:
     wanted = request.wanted
     if not (request.delimiter or request.table) and whisper.are_transcripts(paths):
         return whisper.read(name, paths)
-    formats = {path: format_of(path, wanted, request.delimiter) for path in paths}
+    formats = {path: format_of(path, wanted, request.delimiter, request.segments) for path in paths}
     if "ctm" in formats.values():
         return ctm.read(name, paths, request.segments)
     folders = []
     for _, files in groupby(paths, key=lambda path: path.parent):
         parts = [_read_file(path, formats[path], request) for path in files]
+        # File by file, for releases of Common Voice name their columns differently.
+        parts = [common_voice.recognise(part, wanted) or part for part in parts]
         folders.append(_with_layout(stacked(name, parts, wanted), wanted))
-    return stacked(name, folders, wanted)
+    return common_voice.with_one_accent(stacked(name, folders, wanted))
 
 
 def _read_file(path: Path, format: str, request: _Request) -> Source:
@@ -164,6 +196,8 @@ def _read_file(path: Path, format: str, request: _Request) -> Source:
     _check_no_table(path, request)
     if format == "delimited":
         return delimited.read(path, request.wanted, request.delimiter)
+    if format == "lines":
+        return lines.read(path, request.wanted, request.segments)
     return _FILE_READERS[format](path, request.wanted)
 
 
@@ -180,6 +214,8 @@ def _with_layout(source: Source, wanted: Collection[str]) -> Source:
 
 def _read_folder(folder: Path, request: _Request) -> Source:
     name = shown(folder)
+    if text := kaldi.decoded_text(folder):
+        return kaldi.read_file(text, ())
     if kaldi.is_data_folder(folder):
         return kaldi.read_folder(folder)
     if file := common_voice.test_file(folder) or fluent.test_file(folder):

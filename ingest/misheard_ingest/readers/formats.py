@@ -6,10 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers import database, kaldi, lhotse, sclite
+from misheard_ingest.readers import database, fleurs, icefall, kaldi, lhotse, lines, sclite
 from misheard_ingest.readers.dialect import sniff
 from misheard_ingest.readers.files import numbered_lines, plain_name, shown
-from misheard_ingest.readers.header import known_names
+from misheard_ingest.readers.header import SAMPLE_ROWS, known_names
+from misheard_ingest.readers.source import Source
 
 _BY_SUFFIX = {
     ".csv": "delimited",
@@ -21,10 +22,14 @@ _BY_SUFFIX = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "spreadsheet"),
 }
 _ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z")
-_TIMES = r"\d+(\.\d*)?\s+\d+(\.\d*)?"
+_TIME = r"(\d+(\.\d*)?|\*)"
+_TIMED_LINES = {
+    "ctm": rf"\S+\s+\S+\s+(?P<times>{_TIME}\s+{_TIME})(\s+\S+){{1,2}}",
+    "stm": rf"\S+\s+[AB012]\s+\S+\s+(?P<times>{_TIME}\s+{_TIME})(\s.*)?",
+}
 
 
-def format_of(path: Path, wanted: Collection[str], delimiter: str | None = None) -> str:
+def format_of(path: Path, wanted: Collection[str], delimiter: str | None, utterances: Source | None) -> str:
     name = plain_name(path)
     suffix = name.suffix.lower()
     if suffix in _BY_SUFFIX:
@@ -40,29 +45,43 @@ def format_of(path: Path, wanted: Collection[str], delimiter: str | None = None)
     if kaldi.is_kaldi_name(name.name):
         return "kaldi"
 
-    lines = [line for _, line in islice(numbered_lines(path, ";;"), 20)]
-    if not lines:
+    sample = [line for _, line in islice(numbered_lines(path, ";;"), SAMPLE_ROWS)]
+    if not sample:
         raise InputError(f"{shown(path)} is empty.")
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'(\[\s*)?\{\s*("|$)|\[$', lines[0]):
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'(\[\s*)?\{\s*("|$)|\[$', sample[0]):
         return "lhotse" if lhotse.is_manifest(path) else "json"
-    if delimiter or _has_header(path, lines[0], wanted):
+    return "delimited" if delimiter else _text_format(path, sample, wanted, utterances)
+
+
+def _text_format(path: Path, sample: list[str], wanted: Collection[str], utterances: Source | None) -> str:
+    if fleurs.LINE.fullmatch(sample[0]):
+        return "fleurs"
+    if icefall.LINE.fullmatch(sample[0]):
+        return "icefall"
+    if sample[0].startswith("%WER") and any(line.startswith("ALIGNMENTS") for line in sample):
+        return "speechbrain report"
+    if _has_header(path, sample, wanted):
         return "delimited"
-    if all(sclite.TRN_LINE.fullmatch(line) for line in lines):
+    trn_ids = [match[2] for line in sample if (match := sclite.TRN_LINE.fullmatch(line))]
+    if len(trn_ids) == len(sample) and 2 * len(set(trn_ids)) > len(sample):
         return "trn"
-    if all(re.fullmatch(rf"\S+\s+\S+\s+{_TIMES}(\s+\S+){{1,2}}", line) for line in lines):
-        return "ctm"
-    return "kaldi"
+    for format, pattern in _TIMED_LINES.items():
+        times = [match["times"] for line in sample if (match := re.fullmatch(pattern, line))]
+        if len(times) == len(sample) and "." in "".join(times):  # spoken digits have no decimals
+            return format
+    return "kaldi" if lines.have_ids(sample, utterances) else "lines"
 
 
-def _has_header(path: Path, first_line: str, wanted: Collection[str]) -> bool:
-    """Whether this is a table, not bare lines of an id and its words."""
+def _has_header(path: Path, sample: list[str], wanted: Collection[str]) -> bool:
+    """Whether this is a table, not bare lines of words."""
     dialect = sniff(path, wanted)
     header = dialect.header
     if max(known_names(header, wanted)) >= 2 or any(known_names(header[:1], wanted)):
         return True
-    if re.fullmatch(r"[^\s,;]*\d[^\s,;]*(\s[^\t]*)?", first_line):
+    if len(header) == 1 or re.fullmatch(r"[^\s,;]*\d[^\s,;]*(\s[^\t]*)?", sample[0]):
         return False
-    return len(header) > 1 and (dialect.separator == "\t" or " " not in header[0].strip())
+    is_prose = " " in header[0].strip() or any(dialect.separator not in line for line in sample)
+    return dialect.separator == "\t" or not (is_prose or re.search(r", .*\w \w|[.?!]$", sample[0]))
 
 
 def _is_librispeech_list(path: Path) -> bool:

@@ -10,9 +10,13 @@ _LOWEST_HEADER = 50
 # Layouts are recognised by these columns, or need them whatever the study uses.
 _LAYOUT_NAMES = """id client_id path sentence audio_filepath offset duration text pred_text speaker speaker_id
     parent_id chunk_index file_name audio speakerId transcription action object location"""
+# Layouts need these too, but a line of speech may be one of them, so they are no sign of a header.
+_MORE_LAYOUT_NAMES = """accent accents audio_file audio_id up_votes prompt_id sentence_id locale lang language
+    target_lang lang_id channel_selector raw_transcription num_samples wav wav.file start wav.start stop
+    wav.stop length wrd words transcript spk_id"""
 _OTHER_USUAL_NAMES = "utterance_id utt_id reference hypothesis prediction correct"
-_LAYOUT_COLUMNS = frozenset(map(fold, _LAYOUT_NAMES.split()))
-_USUAL_NAMES = _LAYOUT_COLUMNS | frozenset(map(fold, _OTHER_USUAL_NAMES.split()))
+_LAYOUT_COLUMNS = frozenset(map(fold, f"{_LAYOUT_NAMES} {_MORE_LAYOUT_NAMES}".split()))
+_USUAL_NAMES = frozenset(map(fold, f"{_LAYOUT_NAMES} {_OTHER_USUAL_NAMES}".split()))
 
 
 def known_names(row: Sequence[str], wanted: Collection[str]) -> tuple[int, int]:

@@ -63,7 +63,7 @@ def recognise(source: Source, wanted: Collection[str]) -> Source | None:
         layout,
         id="id",
         audio=audio,
-        speaker=source.find("speaker_id") or source.find("client_id") or "speaker",
+        speaker=source.first_of("speaker_id", "client_id", "speaker"),
         reference=references[0] if len(references) == 1 else None,
     )
 

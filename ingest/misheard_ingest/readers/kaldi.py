@@ -1,30 +1,33 @@
 """Kaldi data folders, and single files of an id and its value on each line."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from misheard_ingest.errors import InputError, some
+from misheard_ingest.errors import InputError
 from misheard_ingest.notes import counted
+from misheard_ingest.readers.channels import channel_letter, channel_number, with_channels
+from misheard_ingest.readers.commands import Audio, audio_of
 from misheard_ingest.readers.files import (
     at_lines,
     existing,
-    looks_like_id,
     numbered_lines,
     plain_name,
     shown,
     visible,
 )
-from misheard_ingest.readers.source import Source
+from misheard_ingest.readers.source import SPANS, Source
 from misheard_ingest.readers.stack import with_column, with_lookup, with_roles
 
 _MAP_NAME = re.compile(r"(utt|spk|reco)2(\w+)")
 _KEYS = {"utt": "id", "spk": "speaker", "reco": "recording"}
 _COLUMNS = {"utt2spk": "speaker", "utt2dur": "duration"}
+_SEGMENT_CHANNEL, _COMMAND_CHANNEL = "(segment's channel)", "(command's channel)"
 _NOT_ATTRIBUTES = ("spk2utt", "reco2utt", "reco2dur", "reco2file_and_channel")
 
 
@@ -41,14 +44,18 @@ def read_file(path: Path, wanted: Collection[str]) -> Source:
     if match := _MAP_NAME.fullmatch(name):
         source = _read_columns(path, _KEYS[match[1]], _COLUMNS.get(name, match[2]))
         return with_roles(source, "Kaldi map", id="id", speaker="speaker")
-    source = _read_columns(path, "id", "text")
-    first_words = source.table["id"][:1000].to_pylist()
-    if len(set(first_words)) < len(first_words) and not any(map(looks_like_id, first_words[:5])):
-        raise InputError(
-            f"{source.name}: the lines start with words ({some(first_words[:3])}), not with distinct ids. "
-            "Start each line with its utterance's id, or use a table with a header."
-        )
-    return with_roles(source, "Kaldi text", id="id", reference="text", hypothesis="text")
+    return with_roles(
+        _read_columns(path, "id", "text"), "Kaldi text", id="id", reference="text", hypothesis="text"
+    )
+
+
+def decoded_text(folder: Path) -> Path | None:
+    """The transcripts of a folder that holds no other part of a data folder, as ESPnet's decoder writes."""
+    if existing(folder, "wav.scp", "segments") or any(
+        map(_MAP_NAME.match, (p.name for p in folder.iterdir()))
+    ):
+        return None
+    return existing(folder, "text", "1best_recog/text")
 
 
 def read_folder(folder: Path) -> Source:
@@ -81,10 +88,10 @@ def read_folder(folder: Path) -> Source:
     # Recipes write paths from their own folder, two above data/test.
     folders = (folder / "../..", folder, folder / "..", Path())
     source = replace(source, name=shown(folder), notes=tuple(notes), audio_folders=folders)
-    if segments:
-        source = replace(source, spans=_spans(source, existing(folder, "reco2file_and_channel")))
-    roles = {role: role for role in ("id", "speaker", "audio", "start", "end", "duration")}
-    return with_roles(source, "Kaldi data folder", reference="text", **roles)
+    roles = {role: role for role in ("id", "speaker", "audio", "start", "end", "duration", "recording")}
+    language = source.first_of("lang", "language")
+    source = with_roles(source, "Kaldi data folder", reference="text", language=language, **roles)
+    return _placed_in_recordings(source, existing(folder, "reco2file_and_channel"))
 
 
 def _read_columns(path: Path, *names: str) -> Source:
@@ -109,7 +116,9 @@ def _read_columns(path: Path, *names: str) -> Source:
 
 def _with_segments(source: Source, path: Path) -> Source:
     segments = _read_columns(path, "id", "recording", "start", "end")
-    segments = with_column(segments, "end", pc.replace_substring_regex(segments.table["end"], r"\s.*", ""))
+    rest = segments.table["end"]
+    segments = with_column(segments, "end", pc.replace_substring_regex(rest, r"\s.*", ""))
+    segments = with_column(segments, _SEGMENT_CHANNEL, pc.replace_substring_regex(rest, r"^\S+\s*", ""))
     ends = segments.numbers("end")
     segments = with_column(segments, "end", pc.if_else(pc.less(ends, 0), None, ends))  # -1: to the file's end
     return with_lookup(source, "id", with_column(segments, "start", segments.numbers("start")), "id")
@@ -117,27 +126,43 @@ def _with_segments(source: Source, path: Path) -> Source:
 
 def _read_recordings(path: Path) -> Source:
     recordings = _read_columns(path, "recording", "audio")
-    is_command = pc.match_substring_regex(recordings.table["audio"], r"^\||\|$")
-    if n_commands := pc.sum(is_command).as_py():
-        count = counted(n_commands, "recording")
-        note = f"{path.name} gives {count} as a command, which is never run: that audio is not read."
-        recordings = with_column(recordings, "audio", pc.if_else(is_command, None, recordings.table["audio"]))
+    entries = recordings.table["audio"].to_pylist()
+    audio = [audio_of(entry) if "|" in (entry[:1], entry[-1:]) else Audio(entry) for entry in entries]
+    recordings = with_column(recordings, "audio", pa.array([each.file for each in audio], pa.string()))
+    channels = pa.array([each.channel for each in audio], pa.int64())
+    recordings = with_column(recordings, _COMMAND_CHANNEL, channels)
+    if n_unread := recordings.table["audio"].null_count:
+        note = (
+            f"{path.name} gives {counted(n_unread, 'recording')} as a command that does more than convert "
+            "a file. Commands are never run, so that audio is not read."
+        )
         return replace(recordings, notes=(note,))
     return recordings
 
 
-def _spans(source: Source, channels: Path | None) -> pa.Table:
-    if channels:
-        source = with_lookup(
-            source, "recording", _read_columns(channels, "recording", "file", "channel"), "recording"
-        )
-    table = source.table
-    return pa.table(
-        {
-            "id": table["id"],
-            "recording": table["file" if channels else "recording"],
-            "channel": table["channel"] if channels else pa.nulls(len(table), pa.string()),
-            "start": table["start"],
-            "end": table["end"],
-        }
-    )
+def _placed_in_recordings(source: Source, sides: Path | None) -> Source:
+    """Give each utterance its channel, and its place under each name that a ctm may call its recording."""
+    key = source.roles.get("recording", "id")
+    listed = source
+    if sides:
+        listed = with_lookup(source, key, _read_columns(sides, "recording", "(file)", "(side)"), "recording")
+    rows = listed.table.drop_columns(["text"] if listed.find("text") else []).to_pylist()
+    n_recordings = Counter(audio for _, audio in {(row[key], row.get("audio")) for row in rows})
+    channels, spans = [], []
+    for row in rows:
+        audio_name = PurePath(row.get("audio") or "").stem
+        of_segment = channel_number(row.get(_SEGMENT_CHANNEL), first=0)
+        channel = of_segment if row.get(_COMMAND_CHANNEL) is None else row[_COMMAND_CHANNEL]
+        # Otherwise the side has already been saved as a file of its own.
+        if channel is None and (audio_name == row.get("(file)") or n_recordings[row.get("audio")] > 1):
+            channel = channel_number(row.get("(side)"))
+        channels.append(channel)
+        names = {row[key]: channel_letter(of_segment)}
+        if row.get("(file)"):
+            names[row["(file)"]] = row["(side)"]
+        elif audio_name and channel is not None:
+            names.setdefault(audio_name, channel_letter(channel))
+        place = {"id": row["id"], **{end: row[end] for end in ("start", "end") if _SEGMENT_CHANNEL in row}}
+        spans += [place | {"recording": name, "channel": side} for name, side in names.items()]
+    table = source.table.drop_columns(list(filter(source.find, (_SEGMENT_CHANNEL, _COMMAND_CHANNEL))))
+    return with_channels(replace(source, table=table, spans=pa.Table.from_pylist(spans, SPANS)), channels)

@@ -10,6 +10,8 @@ from typing import Any
 import pyarrow as pa
 
 from misheard_ingest.errors import InputError
+from misheard_ingest.readers.channels import channel_letter, with_channels
+from misheard_ingest.readers.commands import Audio, audio_of
 from misheard_ingest.readers.files import at_lines, open_text, shown, visible
 from misheard_ingest.readers.json_records import document_records, is_json_lines, numbered_records
 from misheard_ingest.readers.records import table_of_records
@@ -18,6 +20,7 @@ from misheard_ingest.readers.stack import with_roles
 
 Record = dict[str, Any]
 _NOT_COLUMNS = ("custom", "alignment", "channel", "recording_id")
+_SIDE, _CHANNEL = "(channel in the recording)", "(channel in the file)"
 _LONGEST_RECORD = 1 << 24  # characters: a cut may list hours of supervisions
 
 
@@ -60,13 +63,16 @@ def read(path: Path, wanted: Collection[str]) -> Source:
         skipped["Cuts left out for having no supervision"] += not utterances
         for utterance in utterances:
             start = round(utterance["start"], 2)
-            key = repr((utterance["id"], utterance["recording"], start, utterance.get("text")))
+            key = repr(
+                (utterance["id"], utterance["recording"], start, utterance.get("text"), utterance[_SIDE])
+            )
             is_repeat = key in seen
             skipped["Supervisions kept once though they lie across cuts"] += is_repeat
             if not is_repeat:
                 seen.add(key)
                 rows.append(utterance)
                 numbers.append(number)
+    sides, channels = ([row.pop(key) for row in rows] for key in (_SIDE, _CHANNEL))
     table = table_of_records(rows)
     if n_silent := sum(row["audio"] is None for row in rows):
         skipped["Utterances whose audio is not a plain file, and is not read"] += n_silent
@@ -80,13 +86,15 @@ def read(path: Path, wanted: Collection[str]) -> Source:
     )
     if rows:
         spans = {key: source.text(key) for key in ("id", "recording")} | {
-            "channel": pa.nulls(len(rows), pa.string())
+            "channel": pa.array(sides, pa.string())
         }
         source = replace(
             source, spans=pa.table(spans | {key: source.numbers(key) for key in ("start", "end")})
         )
-    roles = {role: role for role in ("id", "speaker", "audio", "start", "end", "duration")}
-    return with_roles(source, "Lhotse", reference="text", **roles)
+    roles = {
+        role: role for role in ("id", "speaker", "audio", "start", "end", "duration", "recording", "language")
+    }
+    return with_channels(with_roles(source, "Lhotse", reference="text", **roles), channels)
 
 
 def _recordings_beside(path: Path) -> dict[str, Record]:
@@ -115,26 +123,36 @@ def _utterances(record: Record, recordings: dict[str, Record]) -> Iterator[Recor
 
 def _utterance(supervision: Record, cut_start: float, recording: Record | None) -> Record:
     start = cut_start + supervision["start"]  # negative where the speech began before the cut
+    side = _only_channel(supervision.get("channel"))
+    audio = _audio(recording, supervision.get("channel", 0))
     fields = {key: value for key, value in supervision.items() if key not in _NOT_COLUMNS}
     return {
         "id": supervision["id"],
         **(supervision.get("custom") or {}),
         **fields,
         "recording": supervision.get("recording_id"),
-        "audio": _audio_file(recording, supervision.get("channel", 0)),
+        "audio": audio.file,
+        _SIDE: channel_letter(side),
+        _CHANNEL: audio.channel if recording else side,
         "start": round(max(start, 0.0), 6),
         "end": round(start + supervision["duration"], 6),
     }
 
 
-def _audio_file(recording: Record | None, channel: int | list[int]) -> str | None:
-    """Commands are never run, and a transformed recording no longer keeps the times of its file."""
+def _only_channel(channels: int | list[int] | None) -> int | None:
+    only = channels[0] if isinstance(channels, list) and len(channels) == 1 else channels
+    return only if type(only) is int and 0 <= only < 1000 else None
+
+
+def _audio(recording: Record | None, channels: int | list[int]) -> Audio:
+    """A transformed recording no longer keeps the times of its file."""
     if not recording or any(step["name"] != "Resample" for step in recording.get("transforms") or ()):
-        return None
-    first = channel[0] if isinstance(channel, list) else channel
-    files = [
-        each
-        for each in recording["sources"]
-        if each["type"] == "file" and first in each.get("channels", [first])
-    ]
-    return str(files[0]["source"]) if files else None
+        return Audio(None)
+    first = channels[0] if isinstance(channels, list) else channels
+    for source in recording["sources"]:
+        held = source.get("channels", [first])
+        if first in held and source["type"] in ("file", "command"):
+            audio = Audio(str(source["source"])) if source["type"] == "file" else audio_of(source["source"])
+            is_one_of_many = len(held) > 1 and _only_channel(channels) is not None
+            return Audio(audio.file, held.index(first)) if is_one_of_many else audio
+    return Audio(None)

@@ -38,7 +38,14 @@ def recognise(source: Source, wanted: Collection[str]) -> Source | None:
         start="offset",
         end="offset_end",
         duration="duration",
+        recording="audio_filepath" if has_offsets and not is_chunked else None,
+        language=source.first_of("lang", "language", "target_lang"),
+        channel="channel_selector" if _is_whole_numbers(source, "channel_selector") else None,
     )
+
+
+def _is_whole_numbers(source: Source, name: str) -> bool:
+    return bool(source.find(name) and pa.types.is_integer(source.column(name).type))
 
 
 def _ids(source: Source) -> pa.ChunkedArray:

@@ -10,16 +10,17 @@ import pyarrow.compute as pc
 
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import counted
+from misheard_ingest.readers.channels import channel_number, with_channels
 from misheard_ingest.readers.files import at_lines, numbered_lines, shown
-from misheard_ingest.readers.source import Source
-from misheard_ingest.readers.stack import with_column, with_roles
+from misheard_ingest.readers.source import SPANS, Source
+from misheard_ingest.readers.stack import with_column, with_roles, with_rows
 
 TRN_LINE = re.compile(r"(.*)\(\s*([^()]+?)(?:\s+-\d+)?\s*\)")  # Sphinx puts a score after the id
 _ALTERNATIVES = r"\{[^{}]*/[^{}]*\}|(^|\s)\([^()\s]+\)(\s|$)"
 _LABELS = re.compile(r"<([^<>\s]*)>\s*")
 _DECLARATION = re.compile(r';;\s*(CATEGORY|LABEL)\s+"([^"]*)"\s+"([^"]*)"')
 _STM_FIELDS = ("recording", "channel", "speaker", "start", "end", "text")
-_IGNORED = "IGNORE_TIME_SEGMENT_IN_SCORING"
+_IGNORED = r"(?i)ignore[ _-]?time[ _-]?segment[ _-]?in[ _-]?scoring"
 
 
 def read_trn(path: Path, wanted: Collection[str]) -> Source:
@@ -67,21 +68,39 @@ def read_stm(path: Path, wanted: Collection[str]) -> Source:
     for key in ("start", "end"):
         source = with_column(source, key, source.numbers(key))
 
-    table = source.table
-    is_scored = pc.invert(pc.match_substring(table["text"], _IGNORED, ignore_case=True))
-    spans = table.select(["id", "recording", "channel", "start", "end"])
-    scored = table.filter(is_scored)
-    n_ignored = len(table) - len(scored)
-    source = Source(
-        name,
-        scored,
-        notes=(f"Left out {counted(n_ignored, 'segment')} marked {_IGNORED}.",) if n_ignored else (),
-        has_alternatives=_has_choices(scored),
-        locate=at_lines(name, pa.array(numbers, pa.int64()).filter(is_scored).to_pylist()),
-        spans=spans.set_column(0, "id", pc.if_else(is_scored, table["id"], None)),
+    spans = source.table.select(SPANS.names)
+    source = replace(source, has_alternatives=_has_choices(table), spans=spans)
+    roles = {role: role for role in ("id", "speaker", "start", "end", "recording")}
+    source = with_roles(source, "sclite stm", reference="text", **roles)
+    return with_channels(source, _channels(columns["recording"], columns["channel"]))
+
+
+def _channels(recordings: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """Every stm line names a channel. A recording that uses only the first may be mono, or mixed."""
+    first = 0 if "0" in names else 1
+    numbers = [channel_number(name, first=first) for name in names]
+    with_sides = {recording for recording, number in zip(recordings, numbers, strict=True) if number}
+    return [number if each in with_sides else None for each, number in zip(recordings, numbers, strict=True)]
+
+
+def without_ignored(source: Source) -> Source:
+    """Leave out the segments marked as not scored. Corpora keep the mark in whatever layout they move to."""
+    column = source.roles.get("reference")
+    if not column or not pa.types.is_string(source.column(column).type):
+        return source
+    is_ignored = pc.match_substring_regex(source.column(column), _IGNORED).fill_null(False)
+    if not (n_ignored := pc.sum(is_ignored).as_py()):
+        return source
+    spans = source.spans
+    if spans is not None:
+        ignored_ids = source.text(source.roles["id"]).filter(is_ignored)
+        spans = spans.set_column(0, "id", pc.if_else(pc.is_in(spans["id"], ignored_ids), None, spans["id"]))
+    return replace(
+        with_rows(source, pc.indices_nonzero(pc.invert(is_ignored)).to_pylist()),
+        notes=(*source.notes, f"Left out {counted(n_ignored, 'segment')} marked as not to be scored."),
+        spans=spans,
+        parts=tuple(map(without_ignored, source.parts)),
     )
-    roles = {role: role for role in ("id", "speaker", "start", "end")}
-    return with_roles(source, "sclite stm", reference="text", **roles)
 
 
 def _has_choices(table: pa.Table) -> bool:

@@ -14,6 +14,12 @@ import pyarrow.compute as pc
 from misheard_ingest.errors import InputError, some, suggest
 from misheard_ingest.readers import cells
 
+ROW_NUMBER = "row_number"
+"""A column that any source has on request. It is never an id by default: files may differ in order."""
+
+SPANS = pa.schema(
+    dict.fromkeys(("id", "recording", "channel"), pa.string()) | dict.fromkeys(("start", "end"), pa.float64())
+)
 _SAMPLE_PATHS = 50
 
 
@@ -31,13 +37,16 @@ class Source:
     """Role to column, for the roles that the layout itself fixes."""
     notes: tuple[str, ...] = ()
     has_alternatives: bool = False
-    """References hold sclite's `{ a / b / @ }` or `(optional)` words."""
+    """Transcripts hold sclite's `{ a / b / @ }` or `(optional)` words."""
     locate: Callable[[int], str] | None = None
     unread_columns: tuple[str, ...] = ()
     audio_folders: tuple[Path, ...] = ()
     """Where relative audio paths may start, the likeliest first."""
     spans: pa.Table | None = None
-    """Where utterances lie in recordings: id (null for time not scored), recording, channel, start, end."""
+    """Where utterances lie in recordings: id (null for time not scored), recording, channel, start, end.
+
+    An utterance is listed under each name that its recording goes by.
+    """
     parts: "tuple[Source, ...]" = ()
     """The sources that were stacked to make this one, where their audio paths start in different folders."""
     omits: Callable[[str], bool] | None = None
@@ -52,6 +61,9 @@ class Source:
             return column
         alike = {name for name in names if fold(name) == fold(column)}
         return alike.pop() if len(alike) == 1 else None
+
+    def first_of(self, *columns: str) -> str | None:
+        return next(filter(None, map(self.find, columns)), None)
 
     def names(self, column: str) -> bool:
         """Whether the file has this column, read or not."""

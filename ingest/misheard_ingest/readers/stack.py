@@ -82,6 +82,15 @@ def with_column(source: Source, name: str, values: pa.Array | pa.ChunkedArray) -
     return replace(source, table=source.table.append_column(name, values))
 
 
+def with_rows(source: Source, rows: Sequence[int]) -> Source:
+    """Only these rows, each still traced to its place in the file."""
+    return replace(
+        source,
+        table=source.table.take(pa.array(rows, pa.int64())),
+        locate=lambda row: source.place(rows[row]),
+    )
+
+
 def with_lookup(source: Source, column: str, lookup: Source, key: str) -> Source:
     """Add the lookup's columns that the source lacks, matching the source's `column` to its `key`."""
     rows = pc.index_in(source.categories(column), unique_ids(lookup, key))

@@ -94,11 +94,6 @@ def test_an_untranscribed_lhotse_supervision_is_not_scored_as_silence(tmp_path):
     assert "has no 'text' for 'b'." in refusal(tmp_path, study, {})
 
 
-def test_bare_sentences_are_not_taken_for_ids_and_words(tmp_path):
-    with pytest.raises(InputError, match="not with distinct ids"):
-        read_source(write(tmp_path / "ref.txt", ["turn it on", "play music", "turn it off"]))
-
-
 def test_common_voice_clips_are_under_clips(tmp_path):
     folder, _ = layouts.common_voice(tmp_path)
     clip = write(folder / "clips/19-5-0.mp3", [])
