@@ -10,19 +10,24 @@ import pyarrow.compute as pc
 
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.corpus.derived_attributes import DERIVED, PREDICTED_PREFIX
-from misheard_ingest.corpus.joins import Files
+from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.labels import Slot, read_slot, unknown_classes
 from misheard_ingest.corpus.left_out import Selection
-from misheard_ingest.corpus.lists import as_lists
-from misheard_ingest.corpus.outputs import Output, read_output, run_model
-from misheard_ingest.corpus.references import check_blanks_are_silence, estimates_blanks, read_references
-from misheard_ingest.errors import InputError, some
+from misheard_ingest.corpus.model_files import join_model_files
+from misheard_ingest.corpus.outputs import Output, read_output, run_model, with_measurements
+from misheard_ingest.corpus.references import (
+    check_blanks_are_silence,
+    estimates_blanks,
+    read_references,
+    with_settled_references,
+)
+from misheard_ingest.corpus.utterances import as_list, clips_of, utterance_columns
+from misheard_ingest.errors import InputError, some, suggest
 from misheard_ingest.notes import Note, counted
+from misheard_ingest.readers.source import Source
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
-
-_CHANNEL_NAMES = {"a": 0, "b": 1, "l": 0, "r": 1, "left": 0, "right": 1}
 
 
 @dataclass(frozen=True)
@@ -45,12 +50,10 @@ class Corpus:
 
     def values(self, column: str, *, as_numbers: bool = False) -> pa.ChunkedArray:
         """One of the user's columns, as numbers where it holds numbers."""
-        file = self.files.holding(column)
-        if pa.types.is_nested(file.source.column(column).type) and column in (
-            labels := self.files.role_columns("label")
-        ):
-            return self._kept(self.slots[labels.index(column)].values)
-        values = file.values(column, as_numbers=as_numbers)
+        for label, slot in zip(self.files.role_columns("label"), self.slots, strict=False):
+            if label == column and slot.holds_sets:
+                return self._kept(slot.values)
+        values = self.files.holding(column).values(column, as_numbers=as_numbers)
         is_numeric = pa.types.is_floating(values.type)
         return self._kept(values if is_numeric else self.files.in_one_spelling(column, values))
 
@@ -62,46 +65,24 @@ class Corpus:
 
     @cached_property
     def clips(self) -> Sequence[Clip]:
-        return _clips(self.utterances)
+        return clips_of(self.utterances)
 
 
 def read_corpus(study: Study, cache: Cache, workers: Workers) -> Corpus:
     notes: list[Note] = []
     files = Files(study, notes)
     slots = [read_slot(files, column) for column in study.utterances.label]
-    columns = _utterance_columns(files, slots)
-    references = read_references(files)
-    # Files first, so that a mistake in one is reported before hours of inference.
-    outputs = {
-        name: read_output(study, name, files, slots, references.get("reference")) for name in files.models
-    }
-    for attribute in study.attributes or []:
-        _check_attribute(attribute, files)
-    for name, model in study.models.items():
-        if model.hub:
-            if "audio_path" not in columns:
-                raise InputError(f"{study.name}: running {name!r} needs utterances.audio, the audio column.")
-            outputs[name] = run_model(study, name, files, slots, _clips(pa.table(columns)), cache, workers)
-    outputs = {name: outputs[name] for name in sorted(outputs, key=[*study.models, *outputs].index)}
-
+    utterances = pa.table(utterance_columns(files, slots) | read_references(files))
+    outputs = _outputs(study, files, slots, utterances, cache, workers, notes)
     hypotheses = [each.columns["hypothesis"] for each in outputs.values() if "hypothesis" in each.columns]
-    if "other_references" in references:
-        references = read_references(files, hypotheses)
-    if references and study.blank_references == "silent":
-        references["reference"] = references["reference"].fill_null("")
-    utterances = pa.table(columns | references)
+    utterances = with_settled_references(study, files, utterances, hypotheses)
     is_estimated = estimates_blanks(study, utterances)
 
     selection = Selection(files.ids, notes)
-    for output in outputs.values():
-        if (errors := output.columns.get("audio_error")) is not None:
-            selection.leave_out(errors.is_valid().to_numpy(), "the audio could not be read", errors)
-    if any("predicted_labels" in output.columns for output in outputs.values()):
-        is_unlabelled = np.all([slot.values.is_null().to_numpy() for slot in slots], axis=0)
-        selection.leave_out(is_unlabelled, "there is no true label")
+    selection.leave_out_unscorable(outputs, slots)
     is_blank = np.zeros(len(utterances), bool)
-    if references and hypotheses and not is_estimated:
-        is_blank = references["reference"].is_null().to_numpy()
+    if "reference" in utterances.column_names and hypotheses and not is_estimated:
+        is_blank = utterances["reference"].is_null().to_numpy()
     if study.blank_references == "untranscribed":
         selection.leave_out(is_blank, "it is not transcribed")
     selection.settle_missing_predictions(study, outputs)
@@ -117,6 +98,33 @@ def read_corpus(study: Study, cache: Cache, workers: Workers) -> Corpus:
     return Corpus(utterances, outputs, left_out, notes, files, kept, slots, is_estimated)
 
 
+def _outputs(
+    study: Study,
+    files: Files,
+    slots: list[Slot],
+    utterances: pa.Table,
+    cache: Cache,
+    workers: Workers,
+    notes: list[Note],
+) -> dict[str, Output]:
+    # Files first, so that a mistake in one is reported before hours of inference.
+    model_files = join_model_files(study, files, notes)
+    references = utterances["reference"] if "reference" in utterances.column_names else None
+    outputs = {
+        name: read_output(study, name, file, files, slots, references) for name, file in model_files.items()
+    }
+    for attribute in study.attributes or []:
+        _check_attribute(study, attribute, files, [file.joined.source for file in model_files.values()])
+    for name, model in study.models.items():
+        if model.hub:
+            if "audio_path" not in utterances.column_names:
+                raise InputError(f"{study.name}: running {name!r} needs utterances.audio, the audio column.")
+            languages = [language or study.language for language in as_list(utterances, "language")]
+            outputs[name] = run_model(study, name, slots, clips_of(utterances), languages, cache, workers)
+    names = dict.fromkeys([*study.models, *outputs])
+    return {name: with_measurements(study, name, outputs[name], files, model_files) for name in names}
+
+
 def _note_unknown_classes(outputs: dict[str, Output], slots: list[Slot], notes: list[Note]) -> None:
     """They are errors of the model, unless it only names a class another way."""
     for name, output in outputs.items():
@@ -126,51 +134,19 @@ def _note_unknown_classes(outputs: dict[str, Output], slots: list[Slot], notes: 
             notes.append(Note("scoring", name, n, text, True))
 
 
-def _check_attribute(attribute: str, files: Files) -> None:
-    if not (files.find(attribute) or attribute in DERIVED or attribute.startswith(PREDICTED_PREFIX)):
-        raise files.missing_column(attribute, list(DERIVED))
-
-
-def _utterance_columns(files: Files, slots: list[Slot]) -> dict[str, pa.ChunkedArray]:
-    columns = {"utterance_id": files.ids}
-    for role in ("speaker", "recording", "prompt", "language", "split"):
-        if column := files.role(role):
-            columns[role] = files.categories(column)
-    if slots:
-        columns["labels"] = as_lists([slot.values for slot in slots])
-    if column := files.role("audio"):
-        file = files.holding(column)
-        audio = file.source.audio(column)
-        columns |= {"audio_path": file.aligned(audio["path"]), "audio_data": file.aligned(audio["data"])}
-    for role in ("start", "end"):
-        if column := files.role(role):
-            columns[f"audio_{role}"] = files.holding(column).values(column, as_numbers=True)
-    if column := files.role("channel"):
-        columns["audio_channel"] = _channels(files, column)
-    return columns
-
-
-def _channels(files: Files, column: str) -> pa.ChunkedArray:
-    file = files.holding(column)
-    given = file.categories(column)
-    names = pc.unique(given).drop_null()
-    numbers = []
-    for name in names.to_pylist():
-        digits = name.removesuffix(".0")
-        numbers.append(
-            int(digits) if digits.isdecimal() and len(digits) < 5 else _CHANNEL_NAMES.get(name.lower())
+def _check_attribute(study: Study, name: str, files: Files, model_sources: list[Source]) -> None:
+    if files.find(name) or name in DERIVED or name.startswith(PREDICTED_PREFIX):
+        return
+    if holder := next((source for source in model_sources if source.names(name)), None):
+        raise InputError(
+            f"{study.name}: {name!r} is a column of {holder.name}, which gives no attributes. "
+            "List that file under `metadata` too."
         )
-        if numbers[-1] is None:
-            raise InputError(
-                f"{file.source.name}: column {column!r} holds {some([name])}. A channel is a number from 0, "
-                "A or B, or left or right. Leave the cell empty to mix the channels."
-            )
-    return pa.array(numbers, pa.int32()).take(pc.index_in(given, names))
-
-
-def _clips(utterances: pa.Table) -> list[Clip]:
-    fields = [
-        utterances[name].to_pylist() if name in utterances.column_names else [None] * utterances.num_rows
-        for name in ("audio_path", "audio_data", "audio_start", "audio_end", "audio_channel")
+    sources = [table.source for table in files.tables]
+    columns = [
+        column for source in sources for column in (*source.table.column_names, *source.unread_columns)
     ]
-    return [Clip(*clip) for clip in zip(*fields, strict=True)]
+    raise InputError(
+        f"{study.name}: {name!r} is not a column of {' or '.join(source.name for source in sources)}. "
+        + suggest(name, [*columns, *DERIVED])
+    )

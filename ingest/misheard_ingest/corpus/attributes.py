@@ -6,11 +6,13 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.columns import holds_codes
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.derived_attributes import PREDICTED_PREFIX, RATE_ATTRIBUTES, TEXT_ATTRIBUTES
 from misheard_ingest.errors import InputError, some, suggest
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.cells import stray_words
+from misheard_ingest.readers.source import fold
 from misheard_ingest.study.settings import Study
 
 DEFAULT_BINS = 3
@@ -29,7 +31,7 @@ class Attribute:
 
 
 def attribute_names(study: Study, corpus: Corpus) -> list[str]:
-    """The study's attributes or, where it lists none, those of the subgroup paper that can be derived."""
+    """The study's attributes or else the obvious columns and the subgroup paper's derived ones."""
     names = study.attributes
     if names is None:
         has_text = corpus.has("reference") and not corpus.utterances["reference"].null_count
@@ -41,6 +43,10 @@ def attribute_names(study: Study, corpus: Corpus) -> list[str]:
                 "trimmed_duration",
                 *(RATE_ATTRIBUTES if names else []),
             ]
+        binned = [name for name in study.bins if corpus.files.find(name)]
+        names = list(
+            {fold(name): name for name in (*names, *corpus.files.obvious_attributes, *binned)}.values()
+        )
     for name in study.bins:
         if name not in names:
             raise InputError(
@@ -52,7 +58,7 @@ def attribute_names(study: Study, corpus: Corpus) -> list[str]:
 def derived_names(study: Study, corpus: Corpus) -> set[str]:
     """The user's column wins over a derived attribute of the same name."""
     names = attribute_names(study, corpus)
-    return {name for name in names if study.attributes is None or not corpus.files.find(name)}
+    return {name for name in names if not corpus.files.find(name)}
 
 
 def given_duration(study: Study, corpus: Corpus) -> pa.ChunkedArray | None:
@@ -79,16 +85,29 @@ def collect_attributes(
 ) -> list[Attribute]:
     """`measured` holds the text counts and acoustic measures that are available."""
     derived = derived_names(study, corpus)
+    if study.attributes is None and (guessed := corpus.files.obvious_attributes):
+        text = f"the study lists none, so these columns were taken: {some(guessed, len(guessed))}"
+        notes.append(Note("attribute", "attributes", len(guessed), text))
     attributes = []
     for name in attribute_names(study, corpus):
         if name not in derived:
-            origin, values = "given", corpus.values(name, as_numbers=name in study.bins)
+            origin, values = "given", _given(study, corpus, name)
         elif name.startswith(PREDICTED_PREFIX):
             origin, values = "predicted", _predicted_tags(study, corpus, name, connection)
         else:
             origin, values = "derived", _derive(study, name, measured)
         attributes.append(_with_bins(study, name, origin, values, notes))
     return attributes
+
+
+def _given(study: Study, corpus: Corpus, name: str) -> pa.ChunkedArray:
+    values = corpus.values(name, as_numbers=name in study.bins)
+    may_be_codes = pa.types.is_floating(values.type) and name not in study.bins
+    return (
+        _as_categories(values)
+        if may_be_codes and holds_codes(corpus.files.holding(name).source, name)
+        else values
+    )
 
 
 def _derive(study: Study, name: str, measured: dict[str, pa.ChunkedArray]) -> pa.ChunkedArray:
@@ -133,9 +152,13 @@ def _with_bins(study: Study, name: str, origin: str, values: pa.ChunkedArray, no
         pc.count_distinct(part).as_py() > MAX_NUMERIC_CATEGORIES for part in (values[:999], values)
     ):
         return Attribute(name, origin, values, n_bins=bins or DEFAULT_BINS)
+    return Attribute(name, origin, _as_categories(values))
+
+
+def _as_categories(values: pa.ChunkedArray) -> pa.ChunkedArray:
     distinct = pc.unique(values.drop_null())
     texts = [repr(value + 0.0).removesuffix(".0") for value in distinct.to_pylist()]
-    return Attribute(name, origin, pa.chunked_array([texts], pa.string()).take(pc.index_in(values, distinct)))
+    return pa.chunked_array([texts], pa.string()).take(pc.index_in(values, distinct))
 
 
 def _note_doubtful_categories(name: str, values: pa.ChunkedArray, notes: list[Note]) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.readers.ids import Rows, unambiguous_rows
@@ -68,6 +69,30 @@ def checked_rows(
         text = f"{other.name} has quite another reference for {counted(n, 'utterance')}, such as {example!r}"
         notes.append(Note("matched", model, n, text, True))
     return mended, notes
+
+
+def rows_by_reference(own: Side, other: Side) -> Rows | None:
+    """For a file without ids. None where its references cannot tell the utterances apart."""
+    keys, other_keys = _letters(own.references), _letters(other.references)
+    if keys.equals(other_keys):
+        return np.arange(len(keys))
+    rows, n_tied = _paired(keys, own, other_keys, other)
+    return rows if (rows >= 0).any() and n_tied <= _FEW_TIES * len(keys) else None
+
+
+def check_labels(ids: pa.ChunkedArray, own: Joined, other: Joined, column: str) -> None:
+    """Labels repeat too much to mend a join, but they can show that it is wrong."""
+    if own.lists(column) is not None or other.lists(column) is not None:
+        return
+    labels, other_labels = (pc.utf8_lower(side.categories(column)) for side in (own, other))
+    is_comparable = pc.is_in(other_labels, pc.unique(labels).drop_null())
+    differing = pc.and_(is_comparable, pc.not_equal(labels, other_labels)).fill_null(False).to_numpy()
+    if differing.sum() > max(1, _MANY * (len(labels) - other_labels.null_count)):
+        raise InputError(
+            f"{other.source.name}: its column {column!r} contradicts the true labels of {own.source.name} "
+            f"for {counted(int(differing.sum()), 'id')}: {some(ids.filter(differing))}. Give both files the "
+            "same ids, or remove that column if it holds no true labels."
+        )
 
 
 def _taken(values: pa.ChunkedArray, rows: Rows) -> pa.ChunkedArray:

@@ -10,7 +10,8 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from misheard_ingest.corpus.joins import Files, Joined
+from misheard_ingest.corpus.files import Files
+from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.corpus.lists import as_columns
 from misheard_ingest.corpus.spellings import in_one_spelling
 from misheard_ingest.errors import InputError, some

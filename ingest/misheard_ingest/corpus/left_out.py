@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from misheard_ingest.corpus.labels import Slot
 from misheard_ingest.corpus.outputs import Output
 from misheard_ingest.errors import ChoiceNeededError, some
 from misheard_ingest.notes import Note, counted
@@ -31,6 +32,14 @@ class Selection:
             self._parts.append(pa.table({"utterance_id": ids, "reason": reasons}))
             text = f"{counted(n, 'utterance')} left out, such as {ids[0].as_py()!r}: {reason}"
             self._notes.append(Note("left out", "utterances", n, text, True))
+
+    def leave_out_unscorable(self, outputs: dict[str, Output], slots: list[Slot]) -> None:
+        for output in outputs.values():
+            if (errors := output.columns.get("audio_error")) is not None:
+                self.leave_out(errors.is_valid().to_numpy(), "the audio could not be read", errors)
+        if any("predicted_labels" in output.columns for output in outputs.values()):
+            is_unlabelled = np.all([slot.values.is_null().to_numpy() for slot in slots], axis=0)
+            self.leave_out(is_unlabelled, "there is no true label")
 
     def settle_missing_predictions(self, study: Study, outputs: dict[str, Output]) -> None:
         if study.missing_predictions == "drop":

@@ -1,16 +1,18 @@
 """What one model said about each utterance, from its file or by running it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.audio.clips import Clip
-from misheard_ingest.corpus.joins import Files, Joined
+from misheard_ingest.corpus.files import Files
+from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.corpus.labels import Slot, check_comparable
 from misheard_ingest.corpus.lists import are_words_of, as_columns, as_lists, joined
+from misheard_ingest.corpus.model_files import ModelFile
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import OutputColumns, Study
@@ -29,9 +31,9 @@ class Output:
 
     source: str
     columns: Columns
-    measurements: Columns
     is_present: np.ndarray
     revision: str | None = None
+    measurements: Columns = field(default_factory=dict)
 
     def filter(self, keep: np.ndarray) -> "Output":
         return replace(
@@ -43,9 +45,14 @@ class Output:
 
 
 def read_output(
-    study: Study, name: str, files: Files, truth: list[Slot], references: pa.ChunkedArray | None
+    study: Study,
+    name: str,
+    model_file: ModelFile,
+    files: Files,
+    truth: list[Slot],
+    references: pa.ChunkedArray | None,
 ) -> Output:
-    model, file = files.models[name].columns, files.of_model(name)
+    model, file = model_file.columns, model_file.joined
     source = file.source
     hypothesis = model.hypothesis or source.roles.get("hypothesis")
     is_present = file.has_record([])
@@ -63,15 +70,15 @@ def read_output(
         is_present = file.has_record([hypothesis])
     if model.confidence:
         columns["confidence"] = file.values(model.confidence, as_numbers=True)
-    return Output(source.name, columns, _measurements(study, files, file), is_present)
+    return Output(source.name, columns, is_present)
 
 
 def run_model(
     study: Study,
     name: str,
-    files: Files,
     truth: list[Slot],
     clips: Sequence[Clip],
+    languages: list[str | None],
     cache: Cache,
     workers: Workers,
 ) -> Output:
@@ -87,6 +94,7 @@ def run_model(
         revision=model.revision,
         language=model.language,
         precision=model.precision,
+        spoken=languages if any(languages) else None,
     )
     table = inference.table
     if not table["error"].null_count:
@@ -101,7 +109,7 @@ def run_model(
         ranked = as_columns(table["ranked_labels"]) if len(truth) == 1 else []
         columns |= _label_columns(study, name, truth, as_columns(table["labels"]), ranked)
     is_present = table["error"].is_null().to_numpy()
-    return Output(hub, columns, _measurements(study, files, None), is_present, inference.revision)
+    return Output(hub, columns, is_present, inference.revision)
 
 
 def _read_transcripts(file: Joined, column: str, references: pa.ChunkedArray | None) -> pa.ChunkedArray:
@@ -160,12 +168,15 @@ def _label_columns(
     return columns
 
 
-def _measurements(study: Study, files: Files, own_file: Joined | None) -> Columns:
+def with_measurements(
+    study: Study, name: str, output: Output, files: Files, model_files: dict[str, ModelFile]
+) -> Output:
     """A mean reads the model's own file or, where no model's file has the column, the utterances'."""
+    own_file = model_files[name].joined if name in model_files else None
     measurements = {}
     for metric in study.metrics:
-        if metric.column:
-            is_per_model = own_file and files.model_file_with(metric.column)
-            file = own_file if is_per_model else files.find(metric.column) or own_file
-            measurements[metric.name] = (file or files.tables[0]).values(metric.column, as_numbers=True)
-    return measurements
+        if column := metric.column:
+            is_per_model = own_file and any(each.joined.source.names(column) for each in model_files.values())
+            file = own_file if is_per_model else files.find(column) or own_file
+            measurements[metric.name] = (file or files.tables[0]).values(column, as_numbers=True)
+    return replace(output, measurements=measurements)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from misheard_ingest.corpus.joins import Files
+from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.lists import are_words_of, as_columns, as_lists, joined, without_nulls
 from misheard_ingest.errors import ChoiceNeededError, some
 from misheard_ingest.notes import counted
@@ -37,6 +37,18 @@ def read_references(files: Files, hypotheses: Iterable[pa.ChunkedArray] = ()) ->
         return {"reference": texts[0]} if texts else {}
     given = without_nulls(as_lists(texts))
     return {"reference": as_columns(given, 1)[0], "other_references": pc.list_slice(given, 1)}
+
+
+def with_settled_references(
+    study: Study, files: Files, utterances: pa.Table, hypotheses: list[pa.ChunkedArray]
+) -> pa.Table:
+    """Lists of words are joined, and blank references that the study calls silent are empty."""
+    columns = dict(zip(utterances.column_names, utterances.columns, strict=True))
+    if columns.pop("other_references", None) is not None:
+        columns |= read_references(files, hypotheses)
+    if "reference" in columns and study.blank_references == "silent":
+        columns["reference"] = columns["reference"].fill_null("")
+    return pa.table(columns)
 
 
 def estimates_blanks(study: Study, utterances: pa.Table) -> bool:

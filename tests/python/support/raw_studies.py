@@ -1,5 +1,9 @@
 """Studies taken as far as the raw tables in memory, which takes milliseconds, or through the command."""
 
+import csv
+import io
+import json
+
 import duckdb
 import pytest
 from click.testing import CliRunner
@@ -69,3 +73,12 @@ def run(study, *options, db=None):
     result = command("run", study, "--db", db, *options)
     assert result.exit_code == 0, result.output
     return db
+
+
+def as_csv(*rows):
+    csv.writer(stream := io.StringIO()).writerows(rows)
+    return stream.getvalue()
+
+
+def as_jsonl(records):
+    return "".join(json.dumps(record) + "\n" for record in records)

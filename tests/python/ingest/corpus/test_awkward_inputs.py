@@ -1,7 +1,5 @@
 """Valid inputs that have broken other tools, from the user's files to the tables."""
 
-import csv
-import io
 import json
 
 import numpy as np
@@ -10,14 +8,9 @@ import pytest
 
 import signals
 from factories import query, write_study
-from raw_studies import ingested, run, saved
+from raw_studies import as_csv, ingested, run, saved
 
 ASR = "utterances: {path: t.csv, reference: text}\nmodels: {asr: {hypothesis: hyp}}\n"
-
-
-def as_csv(*rows):
-    csv.writer(stream := io.StringIO()).writerows(rows)
-    return stream.getvalue()
 
 
 def scored(folder, reference, hypothesis):
@@ -68,10 +61,9 @@ def test_labels_are_respelled_where_there_is_no_doubt_and_strange_ones_are_count
     assert "1 prediction of a class that no utterance has: 'halt'" in raw.notes
 
 
-@pytest.mark.parametrize("twin", ["MALE", "male.", "ｍａｌｅ"])
-def test_values_that_look_alike_are_pointed_out(tmp_path, twin):
-    files = {"t.csv": f"id,text,hyp,gender\na,go,go,male\nb,go,go,{twin}\n"}
-    assert f"'male', '{twin}' look alike" in ingested(tmp_path, ASR + "attributes: [gender]", files).notes
+def test_values_that_look_alike_are_pointed_out(tmp_path):
+    files = {"t.csv": "id,text,hyp,gender\na,go,go,male\nb,go,go,male.\n"}
+    assert "'male', 'male.' look alike" in ingested(tmp_path, ASR + "attributes: [gender]", files).notes
 
 
 def test_lhotse_cuts_may_be_one_json_array(tmp_path):

@@ -108,7 +108,10 @@ def test_a_study_that_does_not_fit_its_files(tmp_path, old, new, parts):
         ("clip,hyp\na,x\n", ["models.asr needs `id`", "'clip'", "'hyp'"]),
         ("id,hyp\n", ["no rows", "the right file"]),
         ("id,hyp\na,café\n".encode("cp1252"), ["near 'id,hyp\\na,caf", "CSV UTF-8"]),
-        (f"id,hyp\nb,{'x' * (MAX_CHARACTERS + 1)}\n", ["of 'b'", f"{MAX_CHARACTERS:,}", "Split it"]),
+        (
+            f"id,hyp\na,x\nc,x\nb,{'x' * (MAX_CHARACTERS + 1)}\n",
+            ["of 'b'", f"{MAX_CHARACTERS:,}", "Split it"],
+        ),
     ],
     ids=["repeated id", "no id in common", "empty id", "no id", "no rows", "encoding", "long transcript"],
 )
@@ -146,8 +149,8 @@ def gappy(request):
 def test_a_missing_prediction_stops_the_run(tmp_path, gappy):
     parts = [
         "asr.",
-        "'asr' has no prediction for 1 utterance",
-        "'b'",
+        "'asr' has no prediction for 2 utterances of 3",
+        "'b', 'c'",
         "`missing_predictions: drop`",
         "`wrong`",
     ]
@@ -166,8 +169,8 @@ def test_a_missing_prediction_is_dropped_for_every_model(tmp_path, gappy):
 
 def test_a_missing_prediction_is_counted_as_wrong(tmp_path, gappy):
     raw = ingested(tmp_path, gappy + "missing_predictions: wrong", FILES | GAPS)
-    assert raw.word_errors == {"asr": (4, 6), "other": (3, 6)}
-    assert "1 absent prediction counted as wrong" in raw.notes
+    assert raw.word_errors == {"asr": (6, 8), "other": (5, 8)}
+    assert "2 absent predictions counted as wrong" in raw.notes
 
 
 def test_an_empty_outcome_is_a_missing_prediction(tmp_path):
@@ -181,7 +184,9 @@ def test_an_empty_outcome_is_a_missing_prediction(tmp_path):
 def test_a_record_without_its_reference_is_not_scored_as_silence(tmp_path):
     files = {"t.jsonl": '{"id": "a", "text": "on", "hyp": "on"}\n{"id": "b", "hyp": "off"}\n'}
     study = "utterances: {path: t.jsonl, reference: text}\nmodels: {asr: {hypothesis: hyp}}"
-    assert_says(refusal(tmp_path, study, files), ["t.jsonl has no 'text' for 'b'", "or remove"])
+    assert_says(
+        refusal(tmp_path, study, files), ["t.jsonl has no 'text' for 'b'", "blank_references: silent"]
+    )
 
 
 def test_a_model_without_a_file_is_not_given_the_references(tmp_path):

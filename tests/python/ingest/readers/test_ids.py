@@ -21,6 +21,21 @@ def test_zero_padded_ids_are_distinct_and_typed_ids_match_text():
     assert match(["007", "7"], [7.0, 8.0]) == [-1, 0]
 
 
+@pytest.mark.parametrize(
+    ("ids", "others", "rows"),
+    [
+        (["001", "010", "100"], ["100", "10", "1"], [2, 1, 0]),
+        (["utt_007", "Utt_8.wav", "s01-002"], ["S1-2", "utt_08", "UTT_7"], [2, 1, 0]),
+        (["1", "20"], ["20.0", "1.0"], [1, 0]),
+        (["clips/A01.wav", "clips/b2.wav"], ["b2", "a1"], [1, 0]),
+        (["x", "aB", "Ab"], ["x", "ab", "y"], [0, -1, -1]),
+        (["x", "a@1.05", "10"], ["x", "a@1.5", "1"], [0, -1, -1]),
+    ],
+)
+def test_padding_and_case_are_ignored_where_that_is_unambiguous(ids, others, rows):
+    assert match(ids, others) == rows
+
+
 def test_a_repeated_id_is_named_with_both_places():
     with pytest.raises(InputError, match=r"a\.csv, row 3: the id 'x' is already at a\.csv, row 1"):
         unique_ids(file("a.csv", ["x", "y", " x"]), "id")
