@@ -11,7 +11,8 @@ from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.readers.frames import INDEX, column_names
 from misheard_ingest.readers.source import fold
 from misheard_ingest.study.loading import load_study, parse_study
-from misheard_ingest.study.settings import Study, Utterances
+from misheard_ingest.study.settings import Study
+from misheard_ingest.study.sources import Utterances
 
 StudyLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pd.DataFrame
 Section = dict[str, Any]

@@ -24,6 +24,7 @@ sources:
       - name: acoustics
         description: "One row for each utterance, if the study has audio or durations: what was measured."
       - {name: left_out, description: "One row for each utterance that is not in the study, and why."}
+      - {name: watch, description: "One row for each group that the study watches, with its own tolerance or NULL."}
   - name: misheard_estimator
     schema: >-
       {{ target.schema ~ '_misheard_' if var('misheard', {}) | reject('eq', 'max_subgroups') | list }}estimator

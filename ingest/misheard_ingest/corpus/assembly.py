@@ -113,7 +113,7 @@ def _outputs(
     outputs = {
         name: read_output(study, name, file, files, slots, references) for name, file in model_files.items()
     }
-    for attribute in study.attributes or []:
+    for attribute in (*(study.attributes or []), *study.watched_attributes):
         _check_attribute(study, attribute, files, [file.joined.source for file in model_files.values()])
     for name, model in study.models.items():
         if model.hub:
@@ -135,7 +135,7 @@ def _note_unknown_classes(outputs: dict[str, Output], slots: list[Slot], notes: 
 
 
 def _check_attribute(study: Study, name: str, files: Files, model_sources: list[Source]) -> None:
-    if files.find(name) or name in DERIVED or name.startswith(PREDICTED_PREFIX):
+    if files.column_for(name) or name in DERIVED or name.startswith(PREDICTED_PREFIX):
         return
     if holder := next((source for source in model_sources if source.names(name)), None):
         raise InputError(

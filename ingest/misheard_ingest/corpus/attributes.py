@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from misheard_ingest.columns import holds_codes
 from misheard_ingest.corpus.assembly import Corpus
+from misheard_ingest.corpus.attribute_choice import derived_names, searched_names, watched_only_names
 from misheard_ingest.corpus.derived_attributes import PREDICTED_PREFIX, RATE_ATTRIBUTES, TEXT_ATTRIBUTES
-from misheard_ingest.errors import InputError, some, suggest
+from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.cells import stray_words
-from misheard_ingest.readers.source import fold
 from misheard_ingest.study.settings import Study
 
 DEFAULT_BINS = 3
@@ -28,37 +28,6 @@ class Attribute:
     values: pa.ChunkedArray
     n_bins: int | None = None
     edges: list[float] | None = None
-
-
-def attribute_names(study: Study, corpus: Corpus) -> list[str]:
-    """The study's attributes or else the obvious columns and the subgroup paper's derived ones."""
-    names = study.attributes
-    if names is None:
-        has_text = corpus.has("reference") and not corpus.utterances["reference"].null_count
-        names = ["n_words"] if has_text else []
-        if study.utterances.audio:
-            names += [
-                "total_duration",
-                "total_silence",
-                "trimmed_duration",
-                *(RATE_ATTRIBUTES if names else []),
-            ]
-        binned = [name for name in study.bins if corpus.files.find(name)]
-        names = list(
-            {fold(name): name for name in (*names, *corpus.files.obvious_attributes, *binned)}.values()
-        )
-    for name in study.bins:
-        if name not in names:
-            raise InputError(
-                f"{study.name}: bins: {name!r} is not one of the attributes. {suggest(name, names)}"
-            )
-    return sorted(names, key=lambda name: (name.casefold(), name))
-
-
-def derived_names(study: Study, corpus: Corpus) -> set[str]:
-    """The user's column wins over a derived attribute of the same name."""
-    names = attribute_names(study, corpus)
-    return {name for name in names if not corpus.files.find(name)}
 
 
 def given_duration(study: Study, corpus: Corpus) -> pa.ChunkedArray | None:
@@ -88,26 +57,29 @@ def collect_attributes(
     if study.attributes is None and (guessed := corpus.files.obvious_attributes):
         text = f"the study lists none, so these columns were taken: {some(guessed, len(guessed))}"
         notes.append(Note("attribute", "attributes", len(guessed), text))
-    attributes = []
-    for name in attribute_names(study, corpus):
+    attributes, watched_only = [], watched_only_names(study, corpus)
+    for name in searched_names(study, corpus) + watched_only:
         if name not in derived:
-            origin, values = "given", _given(study, corpus, name)
+            origin, values = "given", _given(study, corpus, name, name in watched_only)
         elif name.startswith(PREDICTED_PREFIX):
             origin, values = "predicted", _predicted_tags(study, corpus, name, connection)
         else:
             origin, values = "derived", _derive(study, name, measured)
-        attributes.append(_with_bins(study, name, origin, values, notes))
+        attributes.append(
+            _with_bins(study, name, "watched" if name in watched_only else origin, values, notes)
+        )
     return attributes
 
 
-def _given(study: Study, corpus: Corpus, name: str) -> pa.ChunkedArray:
-    values = corpus.values(name, as_numbers=name in study.bins)
-    may_be_codes = pa.types.is_floating(values.type) and name not in study.bins
-    return (
-        _as_categories(values)
-        if may_be_codes and holds_codes(corpus.files.holding(name).source, name)
-        else values
-    )
+def _given(study: Study, corpus: Corpus, name: str, is_watched_only: bool) -> pa.ChunkedArray:
+    column = corpus.files.column_for(name) or name
+    values = corpus.values(column, as_numbers=name in study.bins)
+    if not pa.types.is_floating(values.type) or name in study.bins:
+        return values
+    items = [item for group in study.watch for item in group.items if item.attribute == name]
+    is_named_by_number = is_watched_only and all(item.is_one_number for item in items)
+    is_codes = is_named_by_number or holds_codes(corpus.files.holding(column).source, column)
+    return _as_categories(values) if is_codes else values
 
 
 def _derive(study: Study, name: str, measured: dict[str, pa.ChunkedArray]) -> pa.ChunkedArray:

@@ -16,7 +16,8 @@ from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.ids import match_ids, unique_ids
 from misheard_ingest.readers.source import Source
-from misheard_ingest.study.settings import Metadata, Stored, Study, Utterances
+from misheard_ingest.study.settings import Study
+from misheard_ingest.study.sources import Metadata, Stored, Utterances
 
 _ROLES = Utterances.model_fields.keys() - Stored.model_fields.keys()
 
@@ -61,6 +62,10 @@ class Files:
     def find(self, column: str) -> Joined | None:
         """The first of the utterances' file and the metadata files that has the column."""
         return next((table for table in self.tables if table.source.find(column)), None)
+
+    def column_for(self, attribute: str) -> str | None:
+        """The column of that name. `speaker` is also the speakers' column, whatever that is called."""
+        return attribute if self.find(attribute) else self.role("speaker") if attribute == "speaker" else None
 
     def holding(self, column: str) -> Joined:
         """Like `find`, but reading an absent column from the result names the nearest one."""

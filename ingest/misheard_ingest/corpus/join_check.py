@@ -114,7 +114,7 @@ def _unlike(keys: pa.ChunkedArray, other_keys: pa.ChunkedArray, rows: Rows) -> n
     unlike = _differing(keys, other_keys, rows)
     # A number in figures shares no letter with the same number in words.
     has_figures = [pc.match_substring_regex(side, r"\d") for side in (keys, _taken(other_keys, rows))]
-    unlike = unlike & pc.equal(*has_figures).fill_null(False).to_numpy()
+    unlike = np.asarray(unlike & pc.equal(*has_figures).fill_null(False).to_numpy())
     if unlike.any():
         pairs = keys.filter(unlike).to_pylist(), other_keys.take(rows[unlike]).to_pylist()
         unlike[unlike] = process.cpdist(*pairs, scorer=fuzz.ratio) < _UNLIKE

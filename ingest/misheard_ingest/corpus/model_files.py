@@ -12,7 +12,8 @@ from misheard_ingest.corpus.sources import USUAL_REFERENCE_NAMES
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.source import Source, fold
-from misheard_ingest.study.settings import OutputColumns, Study
+from misheard_ingest.study.settings import Study
+from misheard_ingest.study.sources import OutputColumns
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from misheard_ingest.corpus.lists import are_words_of, as_columns, as_lists, joi
 from misheard_ingest.corpus.model_files import ModelFile
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import Cache
-from misheard_ingest.study.settings import OutputColumns, Study
+from misheard_ingest.study.settings import Study
+from misheard_ingest.study.sources import OutputColumns
 from misheard_ingest.workers import Workers
 
 Columns = dict[str, pa.ChunkedArray]

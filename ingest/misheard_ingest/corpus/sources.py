@@ -6,7 +6,8 @@ from typing import NamedTuple
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.readers import read_source
 from misheard_ingest.readers.source import Source
-from misheard_ingest.study.settings import OutputColumns, Stored, Study
+from misheard_ingest.study.settings import Study
+from misheard_ingest.study.sources import OutputColumns, Stored
 
 USUAL_REFERENCE_NAMES = ("reference", "ref", "ground_truth")
 
@@ -79,6 +80,7 @@ class Sources:
             names += [own.speaker, own.audio, own.start, own.end, own.channel, own.duration, own.split]
             names += [own.recording, own.prompt, own.language, *own.reference, *own.label]
             names += [*(study.attributes or []), *(study.estimator.tasks if study.estimator else [])]
+            names += [*study.watched_attributes, *study.bins]
             names += [key for metadata in study.metadata for key in (metadata.id, metadata.speaker)]
         for section in self._predicting:
             if location == self._location(section):

@@ -113,3 +113,5 @@ create table raw.acoustics (
 );
 
 create table raw.left_out (utterance_id varchar, reason varchar);
+
+create table raw.watch (watch_id integer, subgroup varchar, tolerance double);

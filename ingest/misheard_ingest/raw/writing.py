@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from misheard_ingest.audio.acoustics import ACOUSTIC_ATTRIBUTES, measure
 from misheard_ingest.audio.clips import NO_AUDIO
 from misheard_ingest.corpus.assembly import Corpus
-from misheard_ingest.corpus.attributes import collect_attributes, derived_names, given_duration
+from misheard_ingest.corpus.attribute_choice import derived_names
+from misheard_ingest.corpus.attributes import collect_attributes, given_duration
 from misheard_ingest.corpus.derived_attributes import PREDICTED_PREFIX, RATE_ATTRIBUTES, TEXT_ATTRIBUTES
 from misheard_ingest.corpus.metric_choice import choose_metrics, metric_row
 from misheard_ingest.corpus.reference_sampling import referenced_share
@@ -79,6 +80,7 @@ def write_raw_tables(
         [{"attribute": a.name, "origin": a.origin, "n_bins": a.n_bins, "edges": a.edges} for a in attributes],
         "attribute_id",
     )
+    raw.add_rows("watch", [group.model_dump() for group in study.watch], "watch_id")
     raw.add_attribute_values([attribute.values for attribute in attributes], corpus.utterances.num_rows)
 
     given = {name: corpus.utterances[name] for name in _UTTERANCE_COLUMNS if corpus.has(name)}

@@ -9,7 +9,8 @@ import yaml
 from pydantic import ValidationError
 
 from misheard_ingest.errors import InputError
-from misheard_ingest.study.settings import Study, UnknownKeyError
+from misheard_ingest.study.section import UnknownKeyError
+from misheard_ingest.study.settings import Study
 
 Keys = tuple[str | int, ...]
 MAX_VALUES = 100_000  # aliases can make a short file endless

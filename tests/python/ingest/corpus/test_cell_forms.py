@@ -23,8 +23,8 @@ def table(name, columns, rows):
 def outcomes(folder, rows, name="t.csv"):
     raw = ingested(folder, LABELS % name, table(name, ["label", "guess"], rows))
     return raw.column(
-        "select predicted_labels is not distinct from labels from raw.predictions natural join raw.utterances "
-        "order by utterance_index"
+        "select predicted_labels is not distinct from labels from raw.predictions natural join "
+        "raw.utterances order by utterance_index"
     )
 
 

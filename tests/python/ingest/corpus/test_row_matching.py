@@ -7,7 +7,23 @@ import pytest
 from raw_studies import as_csv, as_jsonl, ingested, refusal
 
 STUDY = "utterances: {path: t.csv, reference: text}\nmodels: {m: {path: m.csv, hypothesis: hyp}}\n"
-WORDS = "amber brook cedar dune ember fjord grove heath inlet jetty knoll lagoon marsh north orchid".split()
+WORDS = [
+    "amber",
+    "brook",
+    "cedar",
+    "dune",
+    "ember",
+    "fjord",
+    "grove",
+    "heath",
+    "inlet",
+    "jetty",
+    "knoll",
+    "lagoon",
+    "marsh",
+    "north",
+    "orchid",
+]
 
 
 def sentences(n, seed=0):

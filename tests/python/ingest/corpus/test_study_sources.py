@@ -23,13 +23,17 @@ LONG = pd.DataFrame(
 )
 ERRORS = {"old": (3, 5), "new": (0, 5)}
 FILES = {"t.csv": TEST_SET.to_csv(index=False), "long.csv": LONG.to_csv(index=False)}
-STUDY = "utterances: {path: t.csv, reference: text, label: intent}\npredictions: {path: long.csv, model: system, %s}\n"
+STUDY = """
+utterances: {path: t.csv, reference: text, label: intent}
+predictions: {path: long.csv, model: system, %s}
+"""
 
 
 def by_model(raw, table, column):
     return dict(
         raw.rows(
-            f"select model, list({column} order by utterance_index) from raw.{table} natural join raw.models group by 1"
+            f"select model, list({column} order by utterance_index) "
+            f"from raw.{table} natural join raw.models group by 1"
         )
     )
 
@@ -113,7 +117,10 @@ def test_tables_in_memory():
 
 
 def test_a_source_states_its_delimiter_and_encoding(tmp_path):
-    study = "utterances: {path: t.csv, reference: text, delimiter: '~', encoding: cp1252}\nmodels: {m: {hypothesis: hyp}}"
+    study = """
+        utterances: {path: t.csv, reference: text, delimiter: '~', encoding: cp1252}
+        models: {m: {hypothesis: hyp}}
+    """
     raw = ingested(tmp_path, study, {"t.csv": "id~text~hyp\na~café, noir~café\n".encode("cp1252")})
     assert raw.column("select reference from raw.utterances") == ["café, noir"]
 
@@ -147,3 +154,25 @@ def test_a_study_takes_the_obvious_columns_and_says_so(tmp_path):
 
 def test_an_empty_list_means_no_attributes(tmp_path):
     assert ingested(tmp_path, BARE + "attributes: []", unnamed_columns()).rows("from raw.attributes") == []
+
+
+def test_a_watched_group_brings_the_attributes_that_it_names(tmp_path):
+    files = {
+        "t.csv": as_csv(
+            ["id", "who", "age", "sex", "ok"], *((n, 900 + n, 20 + n, "fm"[n % 2], 1) for n in range(9))
+        )
+    }
+    study = """
+        utterances: {path: t.csv, speaker: who}
+        models: {m: {correct: ok}}
+        attributes: [sex]
+        watch: [speaker=903, {subgroup: "sex=f, age >= 25", tolerance: 0.05}]
+    """
+    raw = ingested(tmp_path, study, files)
+    assert raw.rows("from raw.watch") == [(1, "speaker=903", None), (2, "sex=f, age >= 25", 0.05)]
+    assert raw.rows("select attribute, origin from raw.attributes") == [
+        ("sex", "given"),
+        ("speaker", "watched"),
+        ("age", "watched"),
+    ]
+    assert raw.rows("from raw.utterance_attributes")[3] == (3, "m", "903", 23.0)

@@ -1,0 +1,41 @@
+"""Which attributes a study has: those that are searched, and those that only a watched group names."""
+
+from misheard_ingest.corpus.assembly import Corpus
+from misheard_ingest.corpus.derived_attributes import RATE_ATTRIBUTES
+from misheard_ingest.errors import InputError, suggest
+from misheard_ingest.readers.source import fold
+from misheard_ingest.study.settings import Study
+
+_FROM_AUDIO = ("total_duration", "total_silence", "trimmed_duration")
+
+
+def searched_names(study: Study, corpus: Corpus) -> list[str]:
+    names = _default_names(study, corpus) if study.attributes is None else study.attributes
+    known = [*names, *study.watched_attributes]
+    for name in study.bins:
+        if name not in known:
+            raise InputError(
+                f"{study.name}: bins: {name!r} is not one of the attributes. {suggest(name, known)}"
+            )
+    return sorted(names, key=lambda name: (name.casefold(), name))
+
+
+def watched_only_names(study: Study, corpus: Corpus) -> list[str]:
+    searched = searched_names(study, corpus)
+    return [name for name in study.watched_attributes if name not in searched]
+
+
+def derived_names(study: Study, corpus: Corpus) -> set[str]:
+    """The user's column wins over a derived attribute of the same name."""
+    names = searched_names(study, corpus) + watched_only_names(study, corpus)
+    return {name for name in names if not corpus.files.column_for(name)}
+
+
+def _default_names(study: Study, corpus: Corpus) -> list[str]:
+    """The obvious columns, and the attributes of the subgroup paper that can be derived."""
+    has_text = corpus.has("reference") and not corpus.utterances["reference"].null_count
+    names = ["n_words"] if has_text else []
+    if study.utterances.audio:
+        names += [*_FROM_AUDIO, *(RATE_ATTRIBUTES if has_text else [])]
+    names += [*corpus.files.obvious_attributes, *filter(corpus.files.find, study.bins)]
+    return list({fold(name): name for name in names}.values())
