@@ -31,13 +31,15 @@ from misheard_ingest.readers import (
     sclite,
     speechbrain,
     spreadsheet,
-    whisper,
 )
 from misheard_ingest.readers.files import encoded_as, shown, visible
 from misheard_ingest.readers.formats import format_of
 from misheard_ingest.readers.records import arrow_source
 from misheard_ingest.readers.source import ROW_NUMBER, Source
 from misheard_ingest.readers.stack import stacked, with_column
+from misheard_ingest.readers.timed import documents
+from misheard_ingest.readers.timed import files as transcripts
+from misheard_ingest.readers.timed import tables as timed_tables
 
 __all__ = ["ROW_NUMBER", "files_matching", "read_source"]
 
@@ -109,6 +111,8 @@ def read_source(
     source = _with_ids_of(segments, sclite.without_ignored(source))
     if not source.table.num_rows:
         raise InputError(f"{source.name} has no rows of data. Check that it is the right file, and whole.")
+    if segments is not None:
+        source = timed_tables.as_output(source, wanted)
     if "audio" in source.roles and not source.has_audio(source.roles["audio"]):
         # Transcripts often travel without their audio, and the analysis does not need it.
         return replace(
@@ -174,8 +178,9 @@ def _read_path(path: Path, request: _Request) -> Source:
 
 def _read_files(name: str, paths: Sequence[Path], request: _Request) -> Source:
     wanted = request.wanted
-    if not (request.delimiter or request.table) and whisper.are_transcripts(paths):
-        return whisper.read(name, paths)
+    is_table = request.delimiter or request.table or (ROW_NUMBER in wanted and len(paths) == 1)
+    if not is_table and transcripts.are_transcripts(paths, is_output=request.segments is not None):
+        return transcripts.read(name, paths)
     formats = {path: format_of(path, wanted, request.delimiter, request.segments) for path in paths}
     if "ctm" in formats.values():
         return ctm.read(name, paths, request.segments)
@@ -230,9 +235,11 @@ def _read_folder(folder: Path, request: _Request) -> Source:
         return librispeech.read(folder, files)
     if files := lhotse.manifests(folder):
         return _read_files(name, files, request)
-    if files := whisper.transcript_files(folder):
-        return whisper.read(name, files)
+    if files := transcripts.transcript_files(folder):
+        return transcripts.read(name, files)
+    if files := [path for path in visible(folder.glob("*.json*")) if documents.is_seglst(path)]:
+        return _read_files(name, files, request)
     raise InputError(
         f"{name} is a folder in no known layout (Kaldi, LibriSpeech, Common Voice, Fluent Speech Commands, "
-        "Hugging Face, Lhotse or Whisper). Name a file in it, or a pattern such as *.csv."
+        "Hugging Face, Lhotse or a transcript a recording). Name a file in it, or a pattern such as *.csv."
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from misheard_ingest.readers.source import fold
 
@@ -14,8 +15,26 @@ _LAYOUT_NAMES = """id client_id path sentence audio_filepath offset duration tex
 _MORE_LAYOUT_NAMES = """accent accents audio_file audio_id up_votes prompt_id sentence_id locale lang language
     target_lang lang_id channel_selector raw_transcription num_samples wav wav.file start wav.start stop
     wav.stop length wrd words transcript spk_id"""
+TIMED_NAMES = {
+    role: names.split()
+    for role, names in {
+        "recording": "recording recording_id session_id call_id meeting_id file file_id file_name filename "
+        "audio audio_file audio_id path clip clip_id utt utt_id utterance_id",
+        "text": "text word token words transcript transcription content",
+        "start": "start start_time starttime beg begin begin_time onset ts start_s start_sec start_ms",
+        "end": "end end_time endtime stop offset endts end_s end_sec end_ms",
+        "duration": "duration dur duration_ms",
+        "speaker": "speaker speaker_id speaker_label spk spk_id",
+        "channel": "channel",
+        "confidence": "confidence conf probability",
+        "entities": "entities",
+    }.items()
+}
+"""The usual names of the columns of a table of timed words, the likeliest first."""
 _OTHER_USUAL_NAMES = "utterance_id utt_id reference hypothesis prediction correct"
-_LAYOUT_COLUMNS = frozenset(map(fold, f"{_LAYOUT_NAMES} {_MORE_LAYOUT_NAMES}".split()))
+_LAYOUT_COLUMNS = frozenset(
+    map(fold, chain(_LAYOUT_NAMES.split(), _MORE_LAYOUT_NAMES.split(), *TIMED_NAMES.values()))
+)
 _USUAL_NAMES = frozenset(map(fold, f"{_LAYOUT_NAMES} {_OTHER_USUAL_NAMES}".split()))
 
 
@@ -39,6 +58,13 @@ def header_row(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
         is_full = filled[index] >= fullest
         is_known = filled[index] > 1 and any(known_names(rows[index], wanted))
         stands_apart = index + 1 < len(rows) and not filled[index + 1]
+        is_indexed = not rows[index][0] and filled[index] == width - 1  # pandas leaves its index unnamed
+        if (
+            is_indexed
+            and not stands_apart
+            and not any(known_names(rows[min(index + 1, len(rows) - 1)], wanted))
+        ):
+            return index
         if is_known or (len(rows[index]) == width and 2 * filled[index] > fullest and not stands_apart):
             return index
         if is_full and not (stands_apart and len(candidates) > 2 and index == candidates[0]):

@@ -53,8 +53,8 @@ def numbered_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, record
 
 
-def load(path: Path) -> Any:
-    with open_text(path) as stream:
+def load(path: Path, errors: str = "strict") -> Any:
+    with open_text(path, errors) as stream:
         return _parse(stream.read(), path, 1)
 
 

@@ -51,6 +51,8 @@ class Source:
     """The sources that were stacked to make this one, where their audio paths start in different folders."""
     omits: Callable[[str], bool] | None = None
     """Whether a column's nulls are keys that JSON records left out."""
+    pieces: "Source | None" = None
+    """The words or segments that were joined to make each row, which is then a whole recording."""
 
     def place(self, row: int) -> str:
         return self.locate(row) if self.locate else f"{self.name}, row {row + 1}"

@@ -251,3 +251,7 @@ def test_table_names_a_workbooks_sheet(tmp_path):
     assert read_source(tmp_path / "t.xlsx", table="new").text("id").to_pylist() == ["New"]
     with pytest.raises(InputError, match="Name it with `table`"):
         read_source(tmp_path / "t.xlsx")
+
+
+def test_a_lone_column_beside_pandas_unnamed_index_keeps_its_header(read):
+    assert read(",pred\n0,go on\n1,stop\n").text("pred").to_pylist() == ["go on", "stop"]
