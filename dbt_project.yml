@@ -13,15 +13,15 @@ vars:
 
 on-run-start: "{{ misheard.create_staging_views() }}"
 
-# macros/project/ has the `replaced_` materializations. Models in other folders get dbt's own.
+# macros/project/ has the `replaced_` materializations, and the schemas. Models in other folders get dbt's own.
 models:
   misheard:
     +persist_docs: {relation: true, columns: true}
+    ingest:
+      +materialized: replaced_table
     staging:
-      +schema: staging
       +materialized: replaced_view
     intermediate:
-      +schema: intermediate
       +materialized: replaced_table
     marts:
       +materialized: replaced_view

@@ -9,7 +9,15 @@ DEMO_STUDY = PROJECT / "examples" / "demo" / "study.yml"
 DEFAULT_DB = "misheard.duckdb"
 
 
+def model_files() -> list[tuple[str, Path]]:
+    """The layer and file of each dbt model that builds in a warehouse of Misheard's own."""
+    return [
+        (layer, path)
+        for layer in ("staging", "intermediate", "marts")
+        for path in (PROJECT / "models" / layer).rglob("*")
+        if path.suffix in (".sql", ".py")
+    ]
+
+
 def model_names() -> set[str]:
-    """The relations that Misheard's own dbt models make."""
-    folders = (PROJECT / "models" / layer for layer in ("staging", "intermediate", "marts"))
-    return {path.stem for folder in folders for path in folder.rglob("*") if path.suffix in (".sql", ".py")}
+    return {path.stem for _, path in model_files()}

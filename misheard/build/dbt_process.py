@@ -7,6 +7,7 @@ write lock that dbt keeps, and leaves a notebook's logging and working folder al
 import errno
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -72,4 +73,11 @@ class DbtProcess:
             while event and "errors" not in event:
                 event = json.loads(events.readline() or "{}")
                 advance(1)
-        return list(event.get("errors", ["dbt stopped early. The machine may have run out of memory."]))
+        return list(event["errors"]) if event else [_cause_of_death(self._process.wait())]
+
+
+def _cause_of_death(status: int) -> str:
+    if status >= 0:
+        return f"dbt's process ended early, with status {status}. Anything it said is above."
+    ended = f"dbt's process was ended by a signal: {signal.strsignal(-status)}."
+    return f"{ended} The machine may have run out of memory." if -status == signal.SIGKILL else ended

@@ -4,6 +4,7 @@ import gc
 import hashlib
 import json
 import os
+import platform
 import queue
 import shutil
 import sys
@@ -33,8 +34,13 @@ def main() -> None:
     log_level = "info" if "--verbose" in sys.argv else "none"
     flags = ["--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT / "profiles"), "--no-write-json"]
     flags += ["--log-level", log_level, "--log-level-file", "none", "--no-send-anonymous-usage-stats", *_VARS]
-    parsed = _parse(flags)
-    errors = [str(parsed.exception)] if parsed.exception else _build(parsed.result, flags, folders, reports)
+    try:
+        parsed = _parse(flags)
+        errors = (
+            [str(parsed.exception)] if parsed.exception else _build(parsed.result, flags, folders, reports)
+        )
+    except Exception as error:  # such as a dbt that does not import on this Python
+        errors = [f"dbt failed on Python {platform.python_version()}: {type(error).__name__}: {error}"]
     print(json.dumps({"errors": errors}), file=reports)
 
 

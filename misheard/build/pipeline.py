@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from misheard.build.dbt_process import DbtProcess
-from misheard_ingest.errors import InputError
 
 if TYPE_CHECKING:
     from misheard_analysis.estimator.jobs.estimating import EstimatorUpdate
@@ -39,22 +38,26 @@ def ingest(study: "Study | Path", db: Path, *, scheduler: str | None = None) -> 
 def _ingested(
     study: "Study | Path", db: Path, scheduler: str | None, update: "EstimatorUpdate | None"
 ) -> "Iterator[tuple[Path, list[Note]]]":
-    import duckdb
     import pyarrow as pa
 
-    from misheard.build.publish import side_copy
-    from misheard.queries.connection import connect
+    from misheard.build.ownership import mark_raw_tables
+    from misheard.build.publish import side_copy, writing_errors
+    from misheard.build.replacement import say_if_different
+    from misheard.build.upgrade import forget_outdated_copies, upgrade_estimator_tables
+    from misheard.database import connect
     from misheard_analysis.ingestion import ingest_study
     from misheard_ingest.study.loading import load_study
 
     study = load_study(study) if isinstance(study, Path) else study
-    try:
-        with side_copy(db) as side:
-            with connect(side, read_only=False) as connection:
-                caveats = ingest_study(connection, study, db, scheduler=scheduler, update=update)
-                connection.execute("checkpoint")
-            pa.default_memory_pool().release_unused()  # dbt needs the room now
-            yield side, caveats
-    except (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
-        reason = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
-        raise InputError(f"{db} could not be written, and was left as it was: {reason}.") from None
+    with writing_errors(db), side_copy(db) as (side, earlier):
+        with connect(side, read_only=False) as connection:
+            if earlier:
+                upgrade_estimator_tables(connection)
+            caveats = ingest_study(connection, study, db, scheduler=scheduler, update=update)
+            mark_raw_tables(connection)
+            if earlier:
+                say_if_different(earlier, connection, db)
+            connection.execute("checkpoint")
+        pa.default_memory_pool().release_unused()  # dbt needs the room now
+        yield side, caveats
+    forget_outdated_copies()

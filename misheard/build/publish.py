@@ -9,19 +9,19 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock, Timeout
 
-from misheard.project import DEFAULT_DB, model_names
-from misheard.queries.connection import connect, connect_to_warehouse
+from misheard.build.ownership import drop_own_relations
+from misheard.build.replacement import EarlierStudy, earlier_study
+from misheard.database import connect, home_to_replace
+from misheard.project import DEFAULT_DB
 from misheard_ingest.errors import InputError
-from misheard_ingest.raw.tables import raw_table_names
 
-_MODEL_SCHEMAS = ("staging", "intermediate", "main")
 # Clients name a database after its file, and cannot then tell it from a schema of that name.
 _TAKEN_NAMES = ("raw", "staging", "intermediate", "estimator")
 
 
 @contextmanager
-def side_copy(db: Path) -> Iterator[Path]:
-    """Yield a file that holds all of `db` but Misheard's own relations, and publish it on success."""
+def side_copy(db: Path) -> Iterator[tuple[Path, EarlierStudy | None]]:
+    """Yield a copy of `db` without Misheard's relations, and the study they held. Publish it on success."""
     name = db.name.partition(".")[0]
     if name.lower() in _TAKEN_NAMES:
         raise InputError(
@@ -35,19 +35,19 @@ def side_copy(db: Path) -> Iterator[Path]:
     with ExitStack() as stack:
         stack.enter_context(_only_run(db, folder))
         side = folder / DEFAULT_DB
-        before = _state(target)
+        before, earlier = state_of(target), None
         if before:
             _copy(db, side)
-            before = _state(target)
+            before = state_of(target)
             # A read lock keeps writers out, whose work the swap would lose. Copying would have dropped it.
-            stack.enter_context(reader := connect_to_warehouse(db))
-            _drop_own_relations(side)
-        yield side
-        if _state(target) != before or (before and _log_of(target).exists()):
+            stack.enter_context(reader := connect(db))
+            earlier = _clear(side, db)
+        yield side, earlier
+        if state_of(target) != before or (before and log_of(target).exists()):
             raise InputError(f"{db} was changed by another program during the run, and was kept. Run again.")
         if before and os.name == "nt":
             reader.close()  # Windows cannot replace an open file
-        _swap(side, target)
+        swap(side, target)
 
 
 @contextmanager
@@ -70,45 +70,46 @@ def _only_run(db: Path, folder: Path) -> Iterator[None]:
 
 
 def _copy(db: Path, side: Path) -> None:
-    connect_to_warehouse(db).close()
-    if _log_of(db.resolve()).exists():
+    with connect(db) as connection:
+        home_to_replace(connection, db)
+    if log_of(db.resolve()).exists():
         connect(db, read_only=False).close()  # takes in what a client that crashed had committed
     shutil.copy(db, side)
 
 
-def _drop_own_relations(side: Path) -> None:
-    """By name, even in our own schemas: an analyst may have put a table there too."""
+def _clear(side: Path, db: Path) -> EarlierStudy:
     with connect(side, read_only=False) as connection:
-        names, raw_names = model_names(), raw_table_names()
-        for kind, schema, name in _relations(connection):
-            is_model = name in names and schema in _MODEL_SCHEMAS
-            if is_model or (schema == "raw" and name in raw_names):
-                connection.execute(f"drop {kind} {schema}.{name}")
+        earlier = earlier_study(connection)
+        if in_the_way := drop_own_relations(connection, home_to_replace(connection, db).version):
+            raise InputError(
+                f"{db} was left as it is: Misheard needs a name that is taken by something it did not make. "
+                f"Rename or drop {', '.join(relation.label for relation in in_the_way)}, "
+                "or choose another file with --db."
+            )
+    return earlier
 
 
-def _relations(connection: duckdb.DuckDBPyConnection) -> list[tuple[str, str, str]]:
-    return connection.execute("""
-        select 'table', schema_name, table_name from duckdb_tables() where database_name = current_database()
-        union
-        select 'view', schema_name, view_name from duckdb_views() where database_name = current_database()
-        union
-        select 'macro table', schema_name, function_name from duckdb_functions()
-        where database_name = current_database() and function_type = 'table_macro'
-    """).fetchall()
+@contextmanager
+def writing_errors(db: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+        reason = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
+        raise InputError(f"{db} could not be written, and was left as it was: {reason}.") from None
 
 
-def _swap(side: Path, target: Path) -> None:
-    if _log_of(side).exists():
+def swap(side: Path, target: Path) -> None:
+    if log_of(side).exists():
         connect(side, read_only=False).close()
-    if _log_of(side).exists():
+    if log_of(side).exists():
         raise InputError(f"{target} could not be written out. Free some disk space and run again.")
     with side.open("rb+") as file:
         os.fsync(file.fileno())
-    _log_of(target).unlink(missing_ok=True)  # one left by a deleted warehouse would be replayed into this one
+    log_of(target).unlink(missing_ok=True)  # one left by a deleted warehouse would be replayed into this one
     side.replace(target)
 
 
-def _state(path: Path) -> tuple[int, ...] | None:
+def state_of(path: Path) -> tuple[int, ...] | None:
     """None where there is nothing to keep: no file, or an empty one as `mktemp` makes."""
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return None
@@ -116,5 +117,5 @@ def _state(path: Path) -> tuple[int, ...] | None:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _log_of(path: Path) -> Path:
+def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.wal")

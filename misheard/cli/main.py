@@ -1,7 +1,12 @@
 """The `misheard` command."""
 
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from signal import SIGINT
+from threading import current_thread, main_thread
 from typing import Any, NoReturn
 
 import click
@@ -42,16 +47,39 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _ctrl_c_kept():
+                return super().invoke(ctx)
         except InputError as error:
             _stop(f"Error: {error}", BAD_INPUT)
         except BuildError as error:
             _stop(f"The build failed, and the warehouse was left as it was.\n{error}", BUILD_FAILED)
-        except (KeyboardInterrupt, RuntimeError) as error:
-            # DuckDB turns Ctrl-C into a RuntimeError.
-            if isinstance(error, RuntimeError) and "Query interrupted" not in str(error):
-                raise
+        except KeyboardInterrupt:
             _stop("Stopped.", INTERRUPTED)
+
+
+@contextmanager
+def _ctrl_c_kept() -> Iterator[None]:
+    """DuckDB turns a KeyboardInterrupt into other errors, so the signal itself is noted."""
+    pressed = []
+
+    def note(*_: object) -> None:
+        pressed.append(True)
+        raise KeyboardInterrupt
+
+    if (
+        is_ours := signal.getsignal(SIGINT) is signal.default_int_handler
+        and current_thread() is main_thread()
+    ):
+        signal.signal(SIGINT, note)
+    try:
+        yield
+    except Exception:
+        if pressed:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        if is_ours:
+            signal.signal(SIGINT, signal.default_int_handler)
 
 
 def _stop(message: str, status: int) -> NoReturn:

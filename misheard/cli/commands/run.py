@@ -104,11 +104,13 @@ def _demo_warehouse() -> Path:
     usual = Path(DEFAULT_DB)
     if not usual.exists():
         return usual
-    from misheard.queries.connection import connect_to_warehouse, rows
+    from misheard.database import connect, find_homes
 
-    with connect_to_warehouse(usual) as connection:
-        [study] = rows(connection, "select study_file from raw.study")
-    return usual if study["study_file"] == str(DEMO_STUDY) else Path("misheard-demo.duckdb")
+    with connect(usual) as connection:
+        is_demo = not any(home.is_hosted for home in find_homes(connection, usual)) and (
+            connection.execute("select study_file from raw.study").fetchall() == [(str(DEMO_STUDY),)]
+        )
+    return usual if is_demo else Path("misheard-demo.duckdb")
 
 
 def _show_results(db: Path, as_json: bool) -> None:
