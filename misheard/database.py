@@ -47,7 +47,8 @@ def find_homes(connection: duckdb.DuckDBPyConnection, path: Path) -> list[Home]:
     schemas = connection.execute("""
         select schema_name from duckdb_tables()
         where database_name = current_database() and table_name = 'study'
-            and contains(sql, 'misheard_version') and (schema_name = 'raw' or ends_with(schema_name, '_misheard_raw'))
+            and contains(sql, 'misheard_version')
+            and (schema_name = 'raw' or ends_with(schema_name, '_misheard_raw'))
         order by all
     """).fetchall()
     homes = [

@@ -1,6 +1,6 @@
 """Whatever happens to a run, the warehouse is the old one or the new one, whole, and the next run works.
 
-For a longer search: KILLS=50 pytest tests/python/test_publishing.py -k killed
+For a longer search: KILLS=50 pytest tests/python/build/test_publishing.py -k killed
 """
 
 import os
@@ -51,7 +51,11 @@ def size_of(db):
 
 def started(study, db):
     return subprocess.Popen(
-        [MISHEARD, "run", study, "--db", db], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [MISHEARD, "run", study, "--db", db],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A shell starts a background job with SIGINT ignored, which children inherit.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

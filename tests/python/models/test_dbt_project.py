@@ -1,18 +1,14 @@
 """The dbt project without `misheard run`: its commands, its tests, the gate and the docs."""
 
-import json
-import os
 import re
 import shutil
-import subprocess
-import sys
 from collections import defaultdict
-from pathlib import Path
 
 import duckdb
 import pytest
 import yaml
 
+from dbt_commands import artifact, dbt, statuses
 from dbt_studies import TAMPERINGS, awkward_classifiers, bare_recogniser
 from docs import write_marts
 from factories import query
@@ -42,22 +38,6 @@ GATES = {
 def from_guide(start):
     """The guide's code block that starts so."""
     return re.search(rf"```\w+\n({re.escape(start)}.*?)```", GUIDE, re.DOTALL)[1]
-
-
-def dbt(project, db, *arguments, status=0):
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("DBT_")}
-    environment |= {"MISHEARD_DB": str(db), "DO_NOT_TRACK": "1"}
-    command = [Path(sys.executable).with_name("dbt"), *arguments]
-    done = subprocess.run(command, cwd=project, env=environment, capture_output=True, encoding="utf-8")
-    assert done.returncode == status, done.stdout + done.stderr
-
-
-def artifact(project, name):
-    return json.loads((project / "target" / f"{name}.json").read_text("utf-8"))
-
-
-def statuses(project):
-    return {r["unique_id"].split(".")[2]: r["status"] for r in artifact(project, "run_results")["results"]}
 
 
 @pytest.fixture(scope="module")
@@ -166,6 +146,21 @@ def test_every_mart_has_a_key_that_catches_a_repeat(data_tests, marts, editable)
     assert catches(editable[0], keys["models"], "update models set model = null where model_order = 1")
 
 
+def test_the_models_flow_one_way(clone, nodes):
+    layers = ["source", "staging", "intermediate", "marts"]
+    models = {node["unique_id"]: node for node in nodes.values() if node["resource_type"] == "model"}
+    staged = []
+    for name, model in models.items():
+        layer, parents = model["fqn"][1], model["depends_on"]["nodes"]
+        read = {models[parent]["fqn"][1] if parent in models else "source" for parent in parents}
+        if layer == "staging":
+            assert read == {"source"}, name
+            staged += parents
+        else:
+            assert read and read <= set(layers[1 : layers.index(layer) + 1]), name
+    assert sorted(staged) == sorted(artifact(clone, "manifest")["sources"])
+
+
 def test_one_test_runs_in_every_build(data_tests):
     assert [name for name, test in data_tests.items() if "every_build" in test["tags"]] == [
         "sums_hold_together"
@@ -212,8 +207,8 @@ def test_marts_have_scalar_columns_with_comments(rebuilt_db):
     )
     described = query(
         rebuilt_db,
-        """select table_name from duckdb_tables() where comment != ''
-        union select view_name from duckdb_views() where comment != ''""",
+        """select table_name from duckdb_tables() where comment not like 'Built by%'
+        union select view_name from duckdb_views() where comment not like 'Built by%'""",
     )
     assert relations(rebuilt_db) - set(described.table_name) == set()
 
@@ -221,7 +216,9 @@ def test_marts_have_scalar_columns_with_comments(rebuilt_db):
 def test_stored_macros_have_comments(rebuilt_db, marts):
     macros = query(rebuilt_db, "from duckdb_functions() where function_type = 'table_macro' and not internal")
     assert dict(zip(macros.function_name, macros.comment, strict=True)) == {
-        name: mart["description"] for name, mart in marts.items() if mart["fqn"][2] == "functions"
+        name: f"{mart['description'].strip()}\n\nBuilt by Misheard as main.{name}."
+        for name, mart in marts.items()
+        if mart["fqn"][2] == "functions"
     }
 
 
