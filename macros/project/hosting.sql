@@ -27,6 +27,19 @@
     {{ return(run_query(raw_study).rows | length > 0) }}
 {%- endmacro %}
 
+{#
+    A `+materialized` at the top of a host's `models:` overrides all of a package's. dbt's own materializations
+    cannot build a stored macro, wait for a study, or tell whose relation they replace.
+#}
+{% macro refuse_a_hosts_materialization() -%}
+    {%- if execute and project_name != 'misheard' and not model.config.materialized.startswith('replaced_') -%}
+        {%- do exceptions.raise_compiler_error(
+            "Misheard's models need their own materializations. In dbt_project.yml, move +materialized from the "
+            ~ 'top of `models:` to under `' ~ project_name ~ ':`.'
+        ) -%}
+    {%- endif -%}
+{%- endmacro %}
+
 {# dbt's hook for the SQL of a test. A package's macros reach only that package's nodes. #}
 {% macro get_test_sql(main_sql, fail_calc, warn_if, error_if, limit) -%}
     {{ dbt.get_test_sql(main_sql if has_study() else 'select 1 where false', fail_calc, warn_if, error_if, limit) }}

@@ -3,6 +3,7 @@
     snapshots, or with a dot one of its sources. That name becomes its `path`, beside a `dbt_relation` to read.
 #}
 {% macro study_with_relations() -%}
+    {%- do refuse_a_hosts_materialization() -%}
     {%- set study = fromyaml(toyaml(hosted_study(), sort_keys=false)) -%}
     {%- set sections = [study.get('utterances'), study.get('predictions'), study.get('metadata')] -%}
     {%- for listed in sections[1:] if listed is sequence and listed is not mapping -%}

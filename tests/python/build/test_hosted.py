@@ -39,7 +39,7 @@ def host_project(folder, names, edit):
     (project / "dbt_packages").mkdir()
     (project / "dbt_packages/misheard").symlink_to(PROJECT)  # as `dbt deps` does
     settings = yaml.safe_load((project / "dbt_project.yml").read_text())
-    settings["models"] |= {"+materialized": "view", "+schema": "theirs"}  # these reach packages too
+    settings["models"] |= {"+schema": "theirs"}  # this reaches packages too
     edit(settings)
     sources = [{"name": "raw", "tables": [{"name": name} for name in ("study", "utterances", "voices")]}]
     (project / "macros").mkdir()

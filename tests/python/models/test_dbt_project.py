@@ -152,6 +152,7 @@ def test_the_models_flow_one_way(clone, nodes):
     staged = []
     for name, model in models.items():
         layer, parents = model["fqn"][1], model["depends_on"]["nodes"]
+        assert re.match("replaced_|ephemeral", model["config"]["materialized"]), name
         read = {models[parent]["fqn"][1] if parent in models else "source" for parent in parents}
         if layer == "staging":
             assert read == {"source"}, name
