@@ -27,3 +27,7 @@ models:
       +materialized: replaced_view
       functions:
         +materialized: replaced_function
+
+# They test Misheard's own code, so a project that has it as a package is spared them.
+unit_tests:
+  +enabled: "{{ (target.profile_name == 'misheard' and target.name == 'warehouse') | as_bool }}"

@@ -12,7 +12,6 @@ from misheard_ingest.raw.format_version import SCHEMA_VERSION
 
 # Older clients and drivers refuse a file in a newer storage format.
 STORAGE_VERSION = "v1.4.0"
-_CATALOG = "warehouse"
 
 
 class Home(NamedTuple):
@@ -28,13 +27,14 @@ class Home(NamedTuple):
         return self.raw != "raw"
 
 
-def connect(path: Path, *, read_only: bool = True) -> duckdb.DuckDBPyConnection:
+def connect(path: Path, *, read_only: bool = True, name: str = "warehouse") -> duckdb.DuckDBPyConnection:
     """Attached, not opened by name: DuckDB would hand back the file that this process saw first."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     options = "read_only" if read_only else f"storage_version '{STORAGE_VERSION}'"
     literal = str(path.absolute()).replace("'", "''")
     try:
-        connection.execute(f"attach '{literal}' as {_CATALOG} (type duckdb, {options}); use {_CATALOG}")
+        connection.execute(f"attach '{literal}' as {quoted(name)} (type duckdb, {options})")
+        connection.execute(f"use {quoted(name, 'main')}")
         connection.execute("set enable_progress_bar = false")
     except duckdb.Error as error:
         connection.close()

@@ -12,7 +12,8 @@
 
 {% materialization replaced_table, adapter='duckdb', supported_languages=['sql', 'python'] %}
     {%- if model.language == 'python' and has_study() -%}
-        {%- set script = replacement('table', this, model, 'from model_result', load_cached_relation(this)) -%}
+        {%- set relation = own_relation(this) -%}
+        {%- set script = replacement('table', relation, model, 'from model_result', load_cached_relation(relation)) -%}
         {#- dbt runs Python only from the materialization itself. -#}
         {% call statement('main', language='python', auto_begin=false) -%}
 {{ compiled_code }}
@@ -24,7 +25,7 @@ def materialize(result, connection):
         {%- endcall %}
         {{ run_hooks(post_hooks) }}
         {% if post_hooks | selectattr('transaction') | list %}{{ adapter.commit() }}{% endif %}
-        {{ return({'relations': [this.incorporate(type='table')]}) }}
+        {{ return({'relations': [relation.incorporate(type='table')]}) }}
     {%- endif -%}
     {{ return(create_or_replace('table')) }}
 {% endmaterialization %}
@@ -34,14 +35,15 @@ def materialize(result, connection):
         {% call noop_statement('main', message='no study') %}{% endcall %}
         {{ return({'relations': []}) }}
     {%- endif -%}
+    {%- set relation = own_relation(this) -%}
     {%- if pre_hooks %}{{ run_hooks(pre_hooks, inside_transaction=false) }}{{ run_hooks(pre_hooks) }}{% endif %}
     {% call statement('main') -%}
-        {{ replacement(kind, this, model, sql, load_cached_relation(this)) }}
+        {{ replacement(kind, relation, model, sql, load_cached_relation(relation)) }}
     {%- endcall %}
     {%- if post_hooks %}{{ run_hooks(post_hooks) }}{% endif %}
     {{ adapter.commit() }}
     {%- if post_hooks %}{{ run_hooks(post_hooks, inside_transaction=false) }}{% endif %}
-    {{ return({'relations': [this.incorporate(type='table' if kind == 'table' else 'view')]}) }}
+    {{ return({'relations': [relation.incorporate(type='table' if kind == 'table' else 'view')]}) }}
 {% endmacro %}
 
 {# A mart's descriptions become comments in the file, where any SQL client can read them. #}

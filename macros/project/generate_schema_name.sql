@@ -10,7 +10,15 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# dbt takes a guest's `items` and its host's for one relation, and stops, unless their databases differ. #}
-{% macro generate_database_name(custom_database_name, node) -%}
-    {{ return(none if is_guest() else custom_database_name or target.database) }}
+{#
+    A guest shares its host's schemas, and dbt stops at two models of one name there, even if ours will do nothing.
+    In capitals, the name is another to dbt and the same to DuckDB. `own_relation` undoes it.
+#}
+{% macro generate_alias_name(custom_alias_name, node) -%}
+    {%- set alias = custom_alias_name or node.name -%}
+    {{ alias | upper if node.resource_type == 'model' and is_guest() else alias }}
+{%- endmacro %}
+
+{% macro own_relation(relation) -%}
+    {{ return(relation if relation.is_cte else relation.replace_path(identifier=relation.identifier | lower)) }}
 {%- endmacro %}

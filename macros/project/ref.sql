@@ -5,7 +5,8 @@
 {% macro ref() -%}
     {%- set is_packaged = project_name != 'misheard' and model.package_name == 'misheard' -%}
     {%- set package = ['misheard'] if is_packaged and varargs | length == 1 else [] -%}
-    {{ return(builtins.ref(*(package + varargs | list), **kwargs).include(database=false)) }}
+    {%- set relation = builtins.ref(*(package + varargs | list), **kwargs).include(database=false) -%}
+    {{ return(own_relation(relation) if is_packaged else relation) }}
 {%- endmacro %}
 
 {# A Python model looks its refs up by the name that it wrote, without the package that `ref` added. #}

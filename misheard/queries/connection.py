@@ -6,7 +6,7 @@ from typing import Any
 
 import duckdb
 
-from misheard.database import connect, home_to_read, quoted
+from misheard.database import Home, connect, home_to_read, quoted
 from misheard_ingest.errors import InputError
 from misheard_ingest.raw.format_version import SCHEMA_VERSION
 
@@ -20,12 +20,20 @@ def connect_to_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
     with ExitStack() as unless_returned:
         connection = unless_returned.enter_context(connect(path))
         home = home_to_read(connection, path)
-        if home.version == SCHEMA_VERSION:
-            connection.execute(f"use {quoted(home.marts)}")
+        if home.version == SCHEMA_VERSION and not home.is_hosted:
             unless_returned.pop_all()
             return connection
-    if home.is_hosted:
+    return _hosted(path, home) if home.is_hosted else _upgraded(path)
+
+
+def _hosted(path: Path, home: Home) -> duckdb.DuckDBPyConnection:
+    """Under the file's own name, which dbt has written into the user's views."""
+    if home.version < SCHEMA_VERSION:
         raise InputError(f"{path} was built by an earlier Misheard. Run `dbt build` in its project.")
+    return connect(path, name=path.stem).execute(f"use {quoted(path.stem, home.marts)}")
+
+
+def _upgraded(path: Path) -> duckdb.DuckDBPyConnection:
     from misheard.build.upgrade import upgraded_copy
 
     return connect(upgraded_copy(path))

@@ -2,6 +2,7 @@ from misheard_analysis.statistics.tables import evidence_table
 
 
 def model(dbt, session):
+    dbt.config(materialized="replaced_table")
     study = dbt.ref("stg_study")
     return evidence_table(
         series=dbt.ref("int_series"),

@@ -5,9 +5,6 @@ models:
       model falls furthest short of its overall value. of_metric defaults to the study's first.
 
           from worst_subgroups('old', top := 5)
-    config: &commented
-      # dbt's persist_docs cannot comment on a macro.
-      post_hook: comment on macro table {{ this }} is $description${{ model.description }}$description$
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: metric, description: "{{ doc('metric') }}"}
@@ -29,7 +26,6 @@ models:
       its Shapley value, largest first. of_subgroup is a subgroup_id, or a label with its items in any order.
 
           from explain_subgroup('old', 'channel=call, noise=noisy')
-    config: *commented
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: metric, description: "{{ doc('metric') }}"}
@@ -45,7 +41,6 @@ models:
       or a label.
 
           from subgroup_utterances('channel=call, noise=noisy')
-    config: *commented
     columns:
       - {name: utterance_id, description: "{{ doc('utterance_id') }}"}
       - {name: speaker, description: "{{ doc('speaker') }}"}
@@ -62,7 +57,6 @@ models:
       a subgroup, beside its rate elsewhere. A classifier's label counts as one word.
 
           from subgroup_confusions('old', 'noise=noisy')
-    config: *commented
     columns:
       - {name: operation, description: "{{ doc('operation') }}"}
       - {name: reference_word, description: "{{ doc('reference_word') }}"}
@@ -84,7 +78,6 @@ models:
       no pass.
 
           from release_check('old', 'new', tolerance := 0.02)
-    config: *commented
     columns:
       - {name: metric, description: "{{ doc('metric') }}"}
       - {name: subgroup, description: "{{ doc('subgroup') }}"}

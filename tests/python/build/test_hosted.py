@@ -39,7 +39,7 @@ def host_project(folder, names, edit):
     (project / "dbt_packages").mkdir()
     (project / "dbt_packages/misheard").symlink_to(PROJECT)  # as `dbt deps` does
     settings = yaml.safe_load((project / "dbt_project.yml").read_text())
-    settings["models"] |= {"+schema": "theirs"}  # this reaches packages too
+    settings["models"] = {"+schema": "theirs"}  # this reaches packages too
     edit(settings)
     sources = [{"name": "raw", "tables": [{"name": name} for name in ("study", "utterances", "voices")]}]
     (project / "macros").mkdir()
@@ -118,7 +118,7 @@ def test_commands_read_the_database_and_run_leaves_it(built, tmp_path):
         ["compare", "wav2vec2", "whisper"],
         ["check", "wav2vec2", "whisper", "--tolerance", "0.05"],
         ["explain", "--model", "whisper"],
-        ["sql", "select model from findings, main.findings as theirs where owner = 'theirs'"],
+        ["sql", "select owner from findings join weak_spots using (model), main.findings as theirs"],
         ["export", "--out", tmp_path / "marts"],
         ["report", "--out", tmp_path / "report.html"],
     ):
@@ -134,14 +134,15 @@ def test_commands_read_the_database_and_run_leaves_it(built, tmp_path):
 def test_a_rerun_follows_the_models_and_replaces_only_its_own(built, tmp_path):
     project = shutil.copytree(built[0].parent, tmp_path / "copy", symlinks=True) / "dbt_project"
     db = project / "analytics.duckdb"
+    for name in ("utterances", "transcripts"):
+        model = project / f"models/{name}.sql"
+        model.write_text(f"from ({model.read_text()}) where id <= 'utterance-1000'")
     with duckdb.connect(db) as connection:
         connection.execute("""
-            delete from utterances where id > 'utterance-1000';
-            delete from transcripts where id > 'utterance-1000';
             create or replace view main_misheard.speaker_gain as select 'mine' as owner;
             insert into main_misheard_estimator.tags values ('accent', 'utterance-0001', 'kept');
         """)
-    log = dbt(project, db, "run", "--select", "package:misheard", status=1)
+    log = dbt(project, db, "run", "--select", "+package:misheard", status=1)
     assert [name for name, status in statuses(project).items() if status != "success"] == ["speaker_gain"]
     assert "main_misheard.speaker_gain is in the way" in log
     kept = (

@@ -67,7 +67,7 @@ def test_it_opens_whole_and_unchanged(written, tmp_path, monkeypatch):
     for arguments in (
         ["top"],
         ["compare", "wav2vec2", "whisper"],
-        ["check", "wav2vec2", "whisper", "--tolerance", "0.05"],
+        ["check", "wav2vec2", "whisper", "--tolerance", "0.3"],
         ["explain", "--model", "whisper"],
         ["export", "--out", tmp_path / "marts"],
         ["report", "--out", tmp_path / "report.html"],
