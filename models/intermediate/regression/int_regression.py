@@ -1,0 +1,12 @@
+from misheard_analysis.statistics.regression.tables import regression_table
+
+
+def model(dbt, session):
+    return regression_table(
+        series=dbt.ref("int_series"),
+        scores=dbt.ref("int_scores"),
+        items=dbt.ref("int_items"),
+        utterance_items=dbt.ref("int_utterance_items"),
+        utterance_attributes=dbt.ref("stg_utterance_attributes"),
+        utterances=dbt.ref("stg_utterances"),
+    )

@@ -1,0 +1,96 @@
+{{ config(parameters=['of_model', 'of_subgroup', 'of_metric := null']) }}
+{%- set attributes = rows_of(ref('int_items'), 'distinct attribute_id', 'order by all') %}
+
+with series as (
+    select * from {{ ref('int_series') }}
+    where model = of_model and metric = {{ chosen_metric('of_metric') }}
+),
+
+described as (
+    select coalesce(any_value(subgroup), of_subgroup) as label from {{ ref('int_subgroups') }}
+    where subgroup_id = of_subgroup
+),
+
+members as (
+    select everyone.utterance_index
+    from {{ ref('stg_utterances') }} as everyone
+    semi join {{ ref('subgroup_utterances') }}(of_subgroup) using (utterance_id)
+),
+
+memberships as (
+    select
+        members.utterance_index is not null as is_inside,
+        scores.numerator,
+        scores.denominator,
+        unnest(cast([{% for (id, ) in attributes %}wide.item_{{ id }}, {% endfor %}] as integer[])) as item_id
+    from {{ ref('int_scores') }} as scores
+    inner join series using (model_id, metric_id)
+    inner join {{ ref('int_utterance_items') }} as wide using (utterance_index)
+    left join members using (utterance_index)
+    where scores.numerator != 0 or scores.denominator != 0
+),
+
+-- A row for each item, inside the group and outside it.
+cells as (
+    select
+        item_id,
+        is_inside,
+        count(*) as n,
+        sum(numerator) as numerator,
+        sum(denominator) as denominator
+    from memberships
+    group by item_id, is_inside
+),
+
+sides as (
+    select
+        cells.*,
+        items.attribute,
+        items.attribute_value,
+        items.item,
+        cells.n / sum(cells.n) over side as utterance_share,
+        {{ ratio('cells.denominator', 'sum(cells.denominator) over side') }} as weight_share,
+        {{ ratio('sum(cells.numerator) over side', 'sum(cells.denominator) over side') }} as side_value
+    from cells
+    inner join {{ ref('int_items') }} as items using (item_id)
+    window side as (partition by items.attribute_id, cells.is_inside)
+),
+
+compared as (
+    select
+        sides.attribute,
+        sides.attribute_value,
+        sides.item,
+        sum(if(sides.is_inside, sides.utterance_share, 0)) as share_inside,
+        sum(if(sides.is_inside, 0, sides.utterance_share)) as share_outside,
+        sum(if(sides.is_inside, sides.weight_share, 0))
+        - {{ ratio('sum(sides.denominator)', 'any_value(series.denominator)') }} as excess_weight,
+        -- The item's effect is measured within each side, so that the group's own gap is no part of it.
+        {{ ratio(
+            'sum(sides.numerator - sides.side_value * sides.denominator)',
+            'sum(sides.denominator * (1 - sides.weight_share))'
+        ) }} as item_effect
+    from sides
+    cross join series
+    group by sides.attribute, sides.attribute_value, sides.item
+)
+
+select
+    series.model,
+    series.metric,
+    compared.attribute,
+    compared.attribute_value,
+    compared.item,
+    compared.share_inside,
+    compared.share_outside,
+    compared.excess_weight * compared.item_effect as explained_divergence
+from compared
+cross join series
+cross join described
+where
+    -- Far more: by 15 points, and at twice the odds.
+    compared.share_inside >= compared.share_outside + 0.15
+    and compared.share_inside * (1 - compared.share_outside) >= 2 * compared.share_outside * (1 - compared.share_inside)
+    and exists (select 1 from cells where not cells.is_inside)
+    and not regexp_matches(described.label, '(^|, |[<≤]=?)' || regexp_escape(compared.attribute) || '[=<>≤≥]')
+order by abs(explained_divergence) desc nulls first, compared.item asc
