@@ -1,4 +1,6 @@
-{{ config(parameters=['of_model', 'of_subgroup', 'other_subgroup', 'of_metric := null']) }}
+{{ config(
+    materialized='replaced_function', parameters=['of_model', 'of_subgroup', 'other_subgroup', 'of_metric := null']
+) }}
 
 with series as (
     select * from {{ ref('int_series') }}
@@ -36,7 +38,8 @@ units as (
     union all
     select 'recordings' as unit
     from terms
-    having count(distinct recording) > 1 and count(distinct (recording, speaker_key)) filter (where recording is not null) > count(distinct recording)
+    where recording is not null
+    having count(distinct recording) between 2 and count(distinct (recording, speaker_key)) - 1
 ),
 
 clusters as (
@@ -106,6 +109,15 @@ margins as (
     group by pulls.unit, freedoms.has_enough, freedoms.t
 ),
 
+widest as (
+    select
+        max(of_difference) as of_difference,
+        max(of_log_ratio) as of_log_ratio,
+        bool_and(has_enough) filter (where unit = 'speakers') as has_speakers,
+        bool_and(has_enough) as has_enough
+    from margins
+),
+
 compared as (
     select
         series.model,
@@ -117,22 +129,21 @@ compared as (
         one_value - other_value as difference,
         if(one_value >= 0 and other_value > 0, one_value / other_value, null) as ratio,
         series.kind not in ('mean', 'estimated_wer') as counts_errors,
-        if(series.kind != 'mean' and (series.higher_is_better or series.is_binary), 1, 'inf'::double) as widest,
+        if(series.kind != 'mean' and (series.higher_is_better or series.is_binary), 1, null) as bound,
         -- Seeing no error in n tries still allows a true rate of 3.7 / n.
         if(counts_errors, 3.69 / least(one.weight, other.weight), 0) as least_margin,
-        greatest((select max(margins.of_difference) from margins), least_margin) as margin,
-        greatest((select max(margins.of_log_ratio) from margins), least_margin) as log_margin,
+        greatest(widest.of_difference, least_margin) as margin,
+        greatest(widest.of_log_ratio, least_margin) as log_margin,
         case
             when difference is null then 'the metric has no value here'
-            when counts_errors and margin > greatest(0.5, abs(difference)) or exists (
-                select 1 from margins
-                where margins.unit = 'speakers' and not margins.has_enough
-            ) then if(study.has_speakers, 'too few speakers', 'too few utterances')
-            when not (select bool_and(margins.has_enough) from margins) then 'too few recordings'
+            when counts_errors and margin > greatest(0.5, abs(difference)) or not widest.has_speakers
+                then if(study.has_speakers, 'too few speakers', 'too few utterances')
+            when not widest.has_enough then 'too few recordings'
         end as reason
     from series
     inner join sides as one on one.unit = 'speakers' and one.side = 1
     inner join sides as other on other.unit = 'speakers' and other.side = -1
+    cross join widest
     cross join {{ ref('stg_study') }} as study
 )
 
@@ -144,8 +155,8 @@ select
     n_speakers,
     other_speakers,
     difference,
-    if(reason is null, greatest(difference - margin, -widest), null) as ci_low,
-    if(reason is null, least(difference + margin, widest), null) as ci_high,
+    if(reason is null, greatest(difference - margin, -bound), null) as ci_low,
+    if(reason is null, least(difference + margin, bound), null) as ci_high,
     ratio,
     if(reason is null and ratio > 0 and log_margin < 10, ratio / exp(log_margin), null) as ratio_low,
     if(ratio_low is not null, ratio * exp(log_margin), null) as ratio_high,

@@ -1,4 +1,4 @@
-{{ config(parameters=['of_model', 'of_subgroup', 'of_metric := null']) }}
+{{ config(materialized='replaced_function', parameters=['of_model', 'of_subgroup', 'of_metric := null']) }}
 {%- set attributes = rows_of(ref('int_items'), 'distinct attribute_id', 'order by all') %}
 
 with series as (
@@ -7,8 +7,11 @@ with series as (
 ),
 
 described as (
-    select coalesce(any_value(subgroup), of_subgroup) as label from {{ ref('int_subgroups') }}
-    where subgroup_id = of_subgroup
+    select
+        coalesce(
+            (select known.subgroup from {{ ref('int_subgroups') }} as known where known.subgroup_id = of_subgroup),
+            of_subgroup
+        ) as label
 ),
 
 members as (

@@ -1,7 +1,7 @@
-"""How each group is set against like utterances. This depends on the denominators alone, so models share it.
+"""How each group is set against like utterances. Models with the same denominators share this.
 
-Take a group's 0/1 column, less what the other attributes predict of it. The outcome's slope on that remainder is
-the group's coefficient in a weighted regression on it and those attributes (Frisch, Waugh and Lovell).
+Take a group's 0/1 column, less what the other attributes predict of it. The outcome's slope on that remainder
+is the group's coefficient in a weighted regression on it and those attributes (Frisch, Waugh and Lovell).
 """
 
 import numpy as np

@@ -67,10 +67,10 @@ class Design:
         gram[0] = gram[:, 0] = gram.diagonal().copy()
         return gram
 
-    def predict(self, effects: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def predict(self, effects: np.ndarray) -> np.ndarray:
         """The sum of each utterance's levels' effects."""
         first, *others = self._packs
-        total = (effects[0] + first.levels @ effects[first.columns]).take(first.cells[rows])
+        total = (effects[0] + first.levels @ effects[first.columns]).take(first.cells)
         for pack in others:
-            total += (pack.levels @ effects[pack.columns]).take(pack.cells[rows])
+            total += (pack.levels @ effects[pack.columns]).take(pack.cells)
         return np.asarray(total)

@@ -76,7 +76,7 @@ class _Fit:
             for doubt, clusters in regression.clusterings.items()
         }
         pool_weights = self._margins[Doubt.FEW_SPEAKERS].group_weights
-        self._shrinker = Shrinker(levels, design, comparisons, regression.speakers, weights, pool_weights)
+        self._shrinker = Shrinker(levels, comparisons, regression.speakers, weights, pool_weights)
         self._closest = comparisons.closest_attributes()[levels.group_of_item]
 
     def estimates(self, outcome: Outcome) -> ItemEstimates:
@@ -114,5 +114,6 @@ class _Fit:
         gap, low, high = (
             np.clip(overall + np.array([gaps, gaps - widest, gaps + widest]), lowest, highest) - published
         )
-        shrunk = overall + self._shrinker.gaps(excess, totals, noises[Doubt.FEW_SPEAKERS])
+        raw_noise = self._margins[Doubt.FEW_SPEAKERS].noise(excess, is_fitted=False)
+        shrunk = overall + self._shrinker.gaps(excess, totals, raw_noise, noises[Doubt.FEW_SPEAKERS])
         return ItemEstimates(gap, low, high, shrunk.clip(lowest, highest), doubts, self._closest)

@@ -46,14 +46,12 @@ class Margins:
 
         self._cluster_weights = cluster_weights = clusters.totals(weights)
         squares = clusters.totals(weights * weights)
-        freedoms = (1 - leverages.clip(0, 1))[clusters.pool_of_cluster] * (cluster_weights > 0)
-        self._freedom = float(freedoms.sum())
-        self._repeats = float(
-            freedoms @ ((cluster_weights - quotient(squares, cluster_weights)) * (clusters.sizes > 1))
-        )
+        self._freedoms = (1 - leverages.clip(0, 1))[clusters.pool_of_cluster] * (cluster_weights > 0)
+        self._freedom = float(self._freedoms.sum())
+        self._repeats = (cluster_weights - quotient(squares, cluster_weights)) * (clusters.sizes > 1)
         self._usual_weight = float(squares.sum()) / comparisons.total
-        n_rows, n_fitted = np.count_nonzero(weights), np.sum(comparisons.inverse * comparisons.gram)
-        self._free_weight = comparisons.total * max(n_rows - n_fitted, 1) / n_rows
+        self._n_rows = int(np.count_nonzero(weights))
+        self._n_fitted = float(np.sum(comparisons.inverse * comparisons.gram))
 
         # Each pool's share of a comparison: by its mean, and then by how the group splits it.
         of_means = quotient(quotient(self._remainders**2, pool_weights), comparisons.information)
@@ -69,16 +67,19 @@ class Margins:
             & ((self._freedom >= _MIN_EFFECTIVE_CLUSTERS) | ~rests_on_means)
         )
 
-    def noise(self, residuals: np.ndarray) -> Noise:
-        """By the method of moments."""
-        overall = float(residuals @ residuals) / self._free_weight
-        if self._repeats <= 1e-6 * self._comparisons.total:
+    def noise(self, residuals: np.ndarray, is_fitted: bool = True) -> Noise:
+        """By the method of moments, from the residuals of the regression, or else of the overall value."""
+        weights, total = self._cluster_weights, self._comparisons.total
+        freedoms = self._freedoms if is_fitted else (1 - weights / total) * (weights > 0)
+        free_share = max(self._n_rows - (self._n_fitted if is_fitted else 1), 1) / self._n_rows
+        overall = float(residuals @ residuals) / total / free_share
+        if (repeats := freedoms @ self._repeats) <= 1e-6 * total:
             return Noise(0, overall)
-        of_means = quotient(self._clusters.totals(residuals) ** 2, self._cluster_weights).sum()
-        between = np.clip(
-            (of_means - self._freedom * overall) / self._repeats, 0, overall / self._usual_weight
+        of_means = quotient(self._clusters.totals(residuals) ** 2, weights).sum()
+        between = float(
+            np.clip((of_means - freedoms.sum() * overall) / repeats, 0, overall / self._usual_weight)
         )
-        return Noise(float(between), max(overall - float(between) * self._usual_weight, 0))
+        return Noise(between, max(overall - between * self._usual_weight, 0))
 
     def of(self, gaps: np.ndarray, residuals: np.ndarray, noise: Noise) -> np.ndarray:
         """The wider of the group's own margin and that of a group as noisy as the whole set."""

@@ -1,17 +1,16 @@
-"""Partly pooled values: each item's own, drawn toward what its other attributes lead one to expect."""
+"""Partly pooled values: each item's own, drawn toward that of a coarser attribute, or else the whole set's."""
 
 import numpy as np
 from scipy.sparse import coo_array
 
 from misheard_analysis.statistics.regression.comparisons import Comparisons
-from misheard_analysis.statistics.regression.design import Design
 from misheard_analysis.statistics.regression.inputs import Clusters, quotient
 from misheard_analysis.statistics.regression.levels import Levels
 from misheard_analysis.statistics.regression.margins import Noise
 
-_ROUNDS = 3
 _SPREADS = np.geomspace(1e-3, 2, 40)  # the standard deviations tried, as multiples of the largest gap
 _MAX_ITEMS_FOR_SPREAD = 1000
+_NESTED = 0.7  # an attribute lies within another if it settles this much of it
 
 
 class Shrinker:
@@ -20,71 +19,90 @@ class Shrinker:
     def __init__(
         self,
         levels: Levels,
-        design: Design,
         comparisons: Comparisons,
         speakers: Clusters,
         weights: np.ndarray,
         pool_weights: np.ndarray,
     ) -> None:
-        self._levels, self._design, self._row_weights = levels, design, weights
+        self._levels, self._row_weights = levels, weights
         self._gram = levels.members.T @ comparisons.gram @ levels.members
-        self._group_weights = comparisons.weights
         self.weights = self._by_item(comparisons.weights, levels.rare_totals(weights))
         rare_squares = np.zeros(len(self.weights))
         for rare in levels.rare:
             places = (rare.items, speakers.codes.take(rare.rows))
-            by_speaker = coo_array(
-                (weights.take(rare.rows), places), (len(self.weights), len(speakers))
-            ).tocsr()
-            rare_squares += by_speaker.power(2).sum(axis=1)
-        # 1 / n, for an item of n like speakers.
-        self._concentrations = quotient(
-            self._by_item(np.sum(pool_weights**2, axis=0), rare_squares), self.weights**2
-        )
-        self._items_of_attributes = [
+            by_speaker = coo_array((weights.take(rare.rows), places), (len(self.weights), len(speakers)))
+            rare_squares += by_speaker.tocsr().power(2).sum(axis=1)
+        squares = self._by_item(np.sum(pool_weights**2, axis=0), rare_squares)
+        self._concentrations = quotient(squares, self.weights**2)  # 1 / n, for an item of n like speakers
+        self._items = [
             np.flatnonzero((levels.attribute_of_item == attribute) & (self.weights > 0))
             for attribute in range(len(levels.sizes))
         ]
+        self._parents = self._find_parents(comparisons)
 
-    def gaps(self, excess: np.ndarray, level_totals: np.ndarray, noise: Noise) -> np.ndarray:
+    def gaps(
+        self, excess: np.ndarray, level_totals: np.ndarray, raw: Noise, unexplained: Noise
+    ) -> np.ndarray:
         """`excess` is each numerator, less its share of the overall value. `level_totals` are its sums."""
         levels = self._levels
-        totals = level_totals @ levels.members
-        gaps = quotient(self._by_item(totals, levels.rare_totals(excess)), self.weights, np.nan)
-        variances = noise.between * self._concentrations + quotient(noise.within, self.weights)
-        if not variances.any():
+        totals = self._by_item(level_totals @ levels.members, levels.rare_totals(excess))
+        gaps = quotient(totals, self.weights, np.nan)
+        if not (raw.between or raw.within):
             return gaps
-        expected = np.zeros(len(gaps))
-        for _ in range(_ROUNDS):
-            expected = self._expected(totals, self._trust(gaps - expected, variances))
-        return np.asarray(expected + self._trust(gaps - expected, variances) * (gaps - expected))
+        shrunk = gaps.copy()
+        for attribute in np.argsort([len(items) for items in self._items], kind="stable").tolist():
+            items = self._items[attribute]
+            weights, concentrations = self.weights[items], self._concentrations[items]
+            # Speakers of one item differ by less than all speakers do, by what the attribute explains.
+            chance = raw.between * concentrations + raw.within / weights
+            explained = max(np.average(gaps[items] ** 2 - chance, weights=weights), 0)
+            between = max(raw.between - explained, unexplained.between)
+            expected = self._expected(attribute, shrunk)[items]
+            surprises = gaps[items] - expected
+            trust = _trust(surprises, between * concentrations + raw.within / weights)
+            shrunk[items] = expected + trust * surprises
+        return shrunk
 
-    def _trust(self, surprises: np.ndarray, variances: np.ndarray) -> np.ndarray:
-        """The share of each item's surprise that is likely to be real, judged by its attribute's items."""
-        trust = np.zeros(len(surprises))
-        for items in self._items_of_attributes:
-            some = items[:: 1 + len(items) // _MAX_ITEMS_FOR_SPREAD]
-            spreads = _SPREADS * np.max(np.abs(surprises[some]) + np.sqrt(variances[some]), initial=0)
-            totals = spreads[:, None] ** 2 + variances[some]
-            fits = -0.5 * np.sum(np.log(totals) + surprises[some] ** 2 / totals, axis=1)
-            chances = np.exp(fits - fits.max()) * spreads  # a flat prior, on a geometric grid
-            trust[items] = chances / chances.sum() @ (1 / (1 + variances[items] / spreads[:, None] ** 2))
-        return trust
-
-    def _expected(self, totals: np.ndarray, trust: np.ndarray) -> np.ndarray:
-        """Each item's gap from the other attributes' effects, which are fitted together and shrunk likewise."""
+    def _find_parents(self, comparisons: Comparisons) -> dict[int, int]:
+        """For each attribute that lies within coarser ones, as accent does in country, the finest of them."""
         levels = self._levels
-        group_trust = np.zeros(len(totals))
-        group_trust[levels.group_of_item] = trust * ~levels.is_rare
-        penalties = np.abs(self._group_weights) * (1 / group_trust.clip(1e-9, 1 - 1e-6) - 1)
-        effects = np.linalg.solve(self._gram + np.diag(np.where(penalties > 0, penalties, 1)), totals)
-        effects *= self._group_weights > 0
-        of_others = self._gram @ effects - self._group_weights * effects
-        of_rare = np.zeros(len(trust))
+        belongs = np.equal.outer(levels.attribute_of_group, np.arange(len(self._items))) * 1.0
+        # How often an utterance has the same value of one attribute (column) as one that shares another (row).
+        agreement = (
+            belongs.T @ quotient(self._gram**2, comparisons.weights[:, None]) @ belongs / comparisons.total
+        )
+        by_chance = comparisons.shares**2 @ belongs
+        n_items = np.array([len(items) for items in self._items])
+        is_within = (quotient(agreement - by_chance, 1 - by_chance) > _NESTED) & np.greater.outer(
+            n_items, n_items
+        )
+        return {child: int(np.argmax(row * n_items)) for child, row in enumerate(is_within) if row.any()}
+
+    def _expected(self, attribute: int, shrunk: np.ndarray) -> np.ndarray:
+        """The pooled gap of the parent's items that each item's utterances have."""
+        levels, expected = self._levels, np.zeros(len(shrunk))
+        if (parent := self._parents.get(attribute)) is None:
+            return expected
+        items = self._items[parent]
+        of_groups = np.bincount(levels.group_of_item[items], (shrunk * self.weights)[items], len(self._gram))
+        of_groups = quotient(of_groups, self._gram.diagonal())
+        of_levels = (levels.members @ of_groups)[levels.attribute_of_level == parent]
         for rare in levels.rare:
-            predicted = self._design.predict(levels.members @ effects, rare.rows)
-            of_rare += np.bincount(rare.items, predicted * self._row_weights.take(rare.rows), len(trust))
-        return quotient(self._by_item(of_others, of_rare), self.weights)
+            own = of_levels.take(levels.codes[parent].take(rare.rows)) * self._row_weights.take(rare.rows)
+            expected += np.bincount(rare.items, own, len(shrunk))
+        return quotient(self._by_item(self._gram @ of_groups, expected), self.weights)
 
     def _by_item(self, of_groups: np.ndarray, of_rare_items: np.ndarray) -> np.ndarray:
         return np.where(self._levels.is_rare, of_rare_items, of_groups[self._levels.group_of_item])
+
+
+def _trust(surprises: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """The share of each item's surprise that is likely to be real, judged by all of its attribute's items."""
+    some = slice(None, None, 1 + len(surprises) // _MAX_ITEMS_FOR_SPREAD)
+    if not (largest := np.max(np.abs(surprises[some]) + np.sqrt(variances[some]))):
+        return np.ones(len(surprises))
+    spreads = _SPREADS * largest
+    totals = spreads[:, None] ** 2 + variances[some]
+    fits = -0.5 * np.sum(np.log(totals) + surprises[some] ** 2 / totals, axis=1)
+    chances = np.exp(fits - fits.max()) * spreads  # a flat prior, on a geometric grid
+    return np.asarray(chances / chances.sum() @ (1 / (1 + variances / spreads[:, None] ** 2)))
