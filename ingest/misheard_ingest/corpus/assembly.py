@@ -109,7 +109,7 @@ def _outputs(
 ) -> dict[str, Output]:
     # Files first, so that a mistake in one is reported before hours of inference.
     model_files = join_model_files(study, files, notes)
-    references = utterances["reference"] if "reference" in utterances.column_names else None
+    references = [utterances["reference"]] if "reference" in utterances.column_names else []
     outputs = {
         name: read_output(study, name, file, files, slots, references) for name, file in model_files.items()
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz import fuzz, process
 
 from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.errors import InputError, some
@@ -109,8 +110,6 @@ def _letters(references: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _unlike(keys: pa.ChunkedArray, other_keys: pa.ChunkedArray, rows: Rows) -> np.ndarray:
-    from rapidfuzz import fuzz, process
-
     unlike = _differing(keys, other_keys, rows)
     # A number in figures shares no letter with the same number in words.
     has_figures = [pc.match_substring_regex(side, r"\d") for side in (keys, _taken(other_keys, rows))]

@@ -1,11 +1,12 @@
 """A source lined up with the utterances."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from misheard_ingest.corpus.lists import as_columns, read_lists
+from misheard_ingest.corpus.lists import are_pieces, as_columns, joined, read_lists
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.readers.ids import match_ids, unique_ids
@@ -42,9 +43,12 @@ class Joined:
         lists = read_lists(self.source, column)
         return None if lists is None else self.aligned(lists)
 
-    def first_text(self, column: str) -> pa.ChunkedArray:
+    def transcripts(self, column: str, counterparts: Sequence[pa.ChunkedArray] = ()) -> list[pa.ChunkedArray]:
+        """Each utterance's first transcript, then its second, and so on. See `are_pieces`."""
         lists = self.lists(column)
-        return self.aligned(self.source.text(column)) if lists is None else as_columns(lists, 1)[0]
+        if lists is None:
+            return [self.aligned(self.source.text(column))]
+        return [joined(lists)] if are_pieces(lists, counterparts) else as_columns(lists)
 
     def note(self, subject: str, key: str, noun: str = "utterance") -> Note:
         """How many were matched, and which rows of the source were not."""
@@ -54,7 +58,7 @@ class Joined:
         text = f"{matched:,} of {counted(len(rows), noun)} matched"
         if unused := source.table.num_rows - matched:
             first = np.flatnonzero(np.bincount(rows + 1, minlength=len(source.table) + 1)[1:] == 0)[0]
-            example = some([Joined(source).first_text(key)[first].as_py()])
+            example = some([source.column(key)[first].as_py()])
             text += f"; {counted(unused, 'row')} of {source.name}, such as {example}, matched no {noun}"
         return Note("matched", subject, matched, text, matched < len(rows) or unused > 0)
 

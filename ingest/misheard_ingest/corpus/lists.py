@@ -4,11 +4,13 @@ import ast
 import json
 import re
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz import fuzz
 
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.readers import cells
@@ -17,6 +19,8 @@ from misheard_ingest.readers.source import Source
 _TEXT_KEYS = ("text", "transcript", "transcription", "hypothesis", "hyp", "pred_text", "sentence", "display",
               "lexical", "content", "word", "label", "name")  # fmt: skip
 _TIME_KEYS = {"start", "end", "begin", "start_time", "starttime", "timestamp", "offset", "word"}
+_SAMPLE_ROWS = 200
+_COMPARED = 1000  # characters
 _TEXT_LISTS = pa.list_(pa.string())
 
 
@@ -64,13 +68,29 @@ def without_nulls(lists: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([pa.ListArray.from_arrays(offsets, entries.drop_null())])
 
 
-def are_words_of(lists: pa.ChunkedArray, sentences: pa.ChunkedArray) -> bool:
-    """Whether each list is one transcript cut into words, as the same utterances' sentences show."""
+def are_pieces(lists: pa.ChunkedArray, counterparts: Sequence[pa.ChunkedArray]) -> bool:
+    """Whether each list is one transcript cut into words or segments, and not a choice of transcripts.
 
-    def share_with_spaces(texts: pa.ChunkedArray) -> float:
-        return pc.mean(pc.match_substring_regex(texts, r"\S\s+\S")).as_py() or 0.0
+    `counterparts` are other transcripts of the same utterances: pieces are most like them once joined.
+    Without any, pieces are known by being single words that are unlike each other.
+    """
+    rows = np.flatnonzero(pc.greater(pc.list_value_length(lists), 1).fill_null(False).to_numpy())
+    rows = rows[:: max(1, len(rows) // _SAMPLE_ROWS)]
+    sample = [[_start(entry) for entry in entries] for entries in lists.take(rows).to_pylist()]
+    gains = [
+        fuzz.ratio(" ".join(entries)[:_COMPARED], other) - max(fuzz.ratio(entry, other) for entry in entries)
+        for texts in counterparts
+        for entries, other in zip(sample, map(_start, texts.take(rows).to_pylist()), strict=True)
+        if other
+    ]
+    if gains:
+        return fmean(gains) > 5
+    are_words = [" " not in first + second and fuzz.ratio(first, second) < 50 for first, second, *_ in sample]
+    return 2 * sum(are_words) > len(are_words)
 
-    return 10 * share_with_spaces(pc.list_flatten(lists)) < share_with_spaces(sentences) - 0.3
+
+def _start(text: str | None) -> str:
+    return (text or "")[:_COMPARED].strip().casefold()
 
 
 def joined(lists: pa.ChunkedArray) -> pa.ChunkedArray:

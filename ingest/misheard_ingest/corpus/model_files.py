@@ -84,7 +84,7 @@ def _reference_column(source: Source, files: Files, outputs: set[str]) -> str | 
 def _sides(source: Source, own_reference: str, files: Files) -> tuple[Side, Side]:
     def side(reference: str, texts: Joined, times: Joined) -> Side:
         seconds = times.values(duration, as_numbers=True) if duration and source.find(duration) else None
-        return Side(texts.source.name, texts.first_text(reference), seconds)
+        return Side(texts.source.name, texts.transcripts(reference)[0], seconds)
 
     reference, duration = str(files.role("reference")), files.role("duration")
     return (

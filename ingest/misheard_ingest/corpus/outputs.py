@@ -11,7 +11,7 @@ from misheard_ingest.audio.clips import Clip
 from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.corpus.labels import Slot, check_comparable
-from misheard_ingest.corpus.lists import are_words_of, as_columns, as_lists, joined
+from misheard_ingest.corpus.lists import as_columns, as_lists
 from misheard_ingest.corpus.model_files import ModelFile
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import Cache
@@ -51,7 +51,7 @@ def read_output(
     model_file: ModelFile,
     files: Files,
     truth: list[Slot],
-    references: pa.ChunkedArray | None,
+    references: list[pa.ChunkedArray],
 ) -> Output:
     model, file = model_file.columns, model_file.joined
     source = file.source
@@ -67,7 +67,7 @@ def read_output(
     elif hypothesis:
         if not (model.path or model.table or model.hypothesis) and hypothesis == files.role("reference"):
             raise InputError(f"{study.name}: models.{name} needs `path`, the file of its transcripts.")
-        columns["hypothesis"] = _read_transcripts(file, hypothesis, references)
+        columns["hypothesis"] = file.transcripts(hypothesis, references)[0]
         is_present = file.has_record([hypothesis])
     if model.confidence:
         columns["confidence"] = file.values(model.confidence, as_numbers=True)
@@ -111,18 +111,6 @@ def run_model(
         columns |= _label_columns(study, name, truth, as_columns(table["labels"]), ranked)
     is_present = table["error"].is_null().to_numpy()
     return Output(hub, columns, is_present, inference.revision)
-
-
-def _read_transcripts(file: Joined, column: str, references: pa.ChunkedArray | None) -> pa.ChunkedArray:
-    """Of an n-best list, the first counts."""
-    lists = file.lists(column)
-    if lists is None:
-        return file.aligned(file.source.text(column))
-    return (
-        joined(lists)
-        if references is not None and are_words_of(lists, references)
-        else as_columns(lists, 1)[0]
-    )
 
 
 def _read_labels(

@@ -1,13 +1,13 @@
 """The true transcripts: one or several for an utterance, and what a blank one means."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.corpus.files import Files
-from misheard_ingest.corpus.lists import are_words_of, as_columns, as_lists, joined, without_nulls
+from misheard_ingest.corpus.lists import as_columns, as_lists, without_nulls
 from misheard_ingest.errors import ChoiceNeededError, some
 from misheard_ingest.notes import counted
 from misheard_ingest.study.settings import Study
@@ -18,21 +18,16 @@ _THE_CHOICE = (
 )
 
 
-def read_references(files: Files, hypotheses: Iterable[pa.ChunkedArray] = ()) -> dict[str, pa.ChunkedArray]:
+def read_references(files: Files, hypotheses: Sequence[pa.ChunkedArray] = ()) -> dict[str, pa.ChunkedArray]:
     """`reference` is the first that is not blank. `other_references` has the rest, where there are any.
 
     `hypotheses` show whether a list holds several references or the words of one.
     """
-    texts = []
-    for column in files.role_columns("reference"):
-        file = files.holding(column)
-        if (lists := file.lists(column)) is None:
-            texts.append(file.aligned(file.source.text(column)))
-        elif any(are_words_of(lists, each) for each in hypotheses):
-            texts.append(joined(lists))
-        else:
-            texts += as_columns(lists)
-    texts = [_without_spaces(each) for each in texts]
+    texts = [
+        _without_spaces(each)
+        for column in files.role_columns("reference")
+        for each in files.holding(column).transcripts(column, hypotheses)
+    ]
     if len(texts) < 2:
         return {"reference": texts[0]} if texts else {}
     given = without_nulls(as_lists(texts))
@@ -42,9 +37,10 @@ def read_references(files: Files, hypotheses: Iterable[pa.ChunkedArray] = ()) ->
 def with_settled_references(
     study: Study, files: Files, utterances: pa.Table, hypotheses: list[pa.ChunkedArray]
 ) -> pa.Table:
-    """Lists of words are joined, and blank references that the study calls silent are empty."""
+    """Lists are read again in the light of the hypotheses, and silent references become empty ones."""
     columns = dict(zip(utterances.column_names, utterances.columns, strict=True))
-    if columns.pop("other_references", None) is not None:
+    if any(files.holding(column).lists(column) is not None for column in files.role_columns("reference")):
+        columns.pop("other_references", None)
         columns |= read_references(files, hypotheses)
     if "reference" in columns and study.blank_references == "silent":
         columns["reference"] = columns["reference"].fill_null("")

@@ -131,9 +131,23 @@ def test_the_closest_of_several_references_counts(tmp_path):
     assert in_columns.word_errors == in_lists.word_errors == {"m": (1, 7)}
 
 
-def test_a_reference_cut_into_words_is_one_reference(tmp_path):
-    files = table("t.jsonl", ["ref", "hyp"], [(["open", "the", "door"], "open the drawer")])
-    assert ingested(tmp_path, ASR % "t.jsonl", files).word_errors == {"m": (1, 3)}
+@pytest.mark.parametrize(
+    ("reference", "said", "counts"),
+    [
+        (["open", "the", "door"], "open the drawer", (1, 3)),
+        (["OPEN", "THE", "DOOR"], ["OPEN", "A", "DOOR"], (1, 3)),
+        ("please open the door for me", ["please open the", "door for you"], (1, 6)),
+        ("我想打电话", ["我", "要", "打", "电话"], (1, 5)),
+        ("我想打电话", ["我要打电话", "我想打电话"], (1, 5)),
+        ("stop", ["stop", "go", "left"], (0, 1)),
+        ("stop", ["go", "stop", "left"], (1, 1)),
+        (["yeah", "aye"], "aye", (0, 1)),
+        (["ring bob", "ring rob"], ["ring rob", "sing rob"], (0, 2)),
+    ],
+)
+def test_pieces_are_told_from_choices_on_either_side(tmp_path, reference, said, counts):
+    files = table("t.jsonl", ["ref", "hyp"], [(reference, said)])
+    assert ingested(tmp_path, ASR % "t.jsonl", files).word_errors == {"m": counts}
 
 
 def test_channels_are_numbers_or_names(tmp_path):

@@ -8,6 +8,7 @@ import yaml
 
 from misheard_ingest.corpus.derived_attributes import DERIVED
 from misheard_ingest.study import settings as study
+from misheard_ingest.study import sources
 from misheard_ingest.study.metrics import KINDS, Metric
 from raw_studies import ingested
 
@@ -16,6 +17,7 @@ FILES = {
     "test.csv": "id,speaker,text,action,location\na,s1,go on,go,none\nb,s2,stop it now,none,hall\n",
     "speakers.csv": "speaker,accent,age\ns1,us,25\ns2,uk,61\n",
     "old.csv": "id,transcript,action,location,latency\na,go,go,none,1\nb,stop,go,hall,2\n",
+    "outputs.csv": "system,id,said\nold,a,go\nold,b,stop\nnew,a,go on\nnew,b,stop it\n",
     "new.csv": "id,transcript\na,go on\nb,stop it\n",
 }
 
@@ -29,16 +31,19 @@ def table_under(heading):
     ("heading", "section"),
     [
         ("Keys", study.Study),
-        ("Utterances", study.Utterances),
-        ("Metadata", study.Metadata),
-        ("Models", study.Model),
+        ("Sources", sources.Stored),
+        ("Utterances", sources.Utterances),
+        ("Metadata", sources.Metadata),
+        ("Models", sources.Model),
         ("Estimator", study.Estimator),
     ],
 )
 def test_every_key_is_listed_with_its_default(heading, section):
+    shared = sources.Stored.model_fields if sources.Stored in section.__mro__[1:] else ()
     assert {key: default for key, default, _ in table_under(heading)} == {
         f"`{key}`": "required" if field.is_required() else f"`{field.default}`" if field.default else ""
         for key, field in section.model_fields.items()
+        if key not in shared
     }
 
 
@@ -60,8 +65,10 @@ def test_the_limits_are_the_codes():
     assert f"from 2 to {study.MAX_BINS}" in PAGE
 
 
-@pytest.mark.parametrize("example", re.findall(r"```yaml\n(.*?)```", PAGE, re.S), ids=["asr", "slots"])
+@pytest.mark.parametrize(
+    "example", re.findall(r"```yaml\n(.*?)```", PAGE, re.S), ids=["asr", "long", "slots"]
+)
 def test_the_examples_run(tmp_path, example):
     raw = ingested(tmp_path, example, FILES)
-    assert len(raw.rows("from raw.metrics")) == len(yaml.safe_load(example)["metrics"])
+    assert len(raw.rows("from raw.metrics")) == len(yaml.safe_load(example).get("metrics", ["wer"]))
     assert raw.column("select utterance_id from raw.utterances") == ["a", "b"]
