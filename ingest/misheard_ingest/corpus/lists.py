@@ -78,7 +78,7 @@ def are_pieces(lists: pa.ChunkedArray, counterparts: Sequence[pa.ChunkedArray]) 
     rows = rows[:: max(1, len(rows) // _SAMPLE_ROWS)]
     sample = [[_start(entry) for entry in entries] for entries in lists.take(rows).to_pylist()]
     gains = [
-        fuzz.ratio(" ".join(entries)[:_COMPARED], other) - max(fuzz.ratio(entry, other) for entry in entries)
+        _likeness("".join(entries), other) - max(_likeness(entry, other) for entry in entries)
         for texts in counterparts
         for entries, other in zip(sample, map(_start, texts.take(rows).to_pylist()), strict=True)
         if other
@@ -87,6 +87,10 @@ def are_pieces(lists: pa.ChunkedArray, counterparts: Sequence[pa.ChunkedArray]) 
         return fmean(gains) > 5
     are_words = [" " not in first + second and fuzz.ratio(first, second) < 50 for first, second, *_ in sample]
     return 2 * sum(are_words) > len(are_words)
+
+
+def _likeness(text: str, other: str) -> float:
+    return fuzz.ratio(text[:_COMPARED].replace(" ", ""), other.replace(" ", ""))
 
 
 def _start(text: str | None) -> str:
