@@ -15,7 +15,8 @@ FEW_VALUES = 5
 MANY_VALUES = 20
 FROM_A_MODEL = "about a model's output, not the speech"
 _ENOUGH_TO_COMPARE = 50  # in a handful of rows, columns coincide by chance
-_HASH_OR_PATH = re.compile(r"[0-9a-f-]{16,}|\w+://.*|.*\.(wav|flac|mp3|ogg|opus|m4a|sph|ark(:\d+)?)", re.I)
+_HASH = re.compile(r"(?=.*[a-f])[0-9a-f-]{16,}", re.I)
+_PATH = re.compile(rf"\w+://.*|.*\.ark:\d+|.*\||{vocabulary.AUDIO_FILE.pattern}", re.I)
 _EMAIL = re.compile(r"\S+@\S+\.\w+")
 _PEOPLE = (*vocabulary.SPEAKER, *vocabulary.PERSON)
 _UNITS = (*_PEOPLE, *vocabulary.RECORDING, *vocabulary.PROMPT, *vocabulary.BOOKKEEPING)
@@ -34,6 +35,7 @@ def choose_attributes(
     """`in_use` are the columns that have a role, the models' outputs among them."""
     choice = AttributeChoice()
     figures = outputs.error_figures(in_use)
+    edit_counts = outputs.edit_counts(columns)
     likeliest_first = sorted(
         columns,
         key=lambda column: (
@@ -44,8 +46,9 @@ def choose_attributes(
         ),
     )
     for column in likeliest_first:
-        reason = _why_not(column) or _repeats(column, choice.kept, in_use) or _grouped(column, columns)
-        if not reason and outputs.tracks_errors(column, figures):
+        reason = _version(column, in_use) or _why_not(column)
+        reason = reason or _repeats(column, choice.kept, in_use) or _grouped(column, columns)
+        if not reason and (column in edit_counts or outputs.tracks_errors(column, figures)):
             reason = FROM_A_MODEL
         if not reason and len(choice.kept) >= most:
             reason = f"usable, but more than {MOST_ATTRIBUTES} attributes make the search slow"
@@ -89,8 +92,12 @@ def _why_not(column: Column) -> str | None:
         return "numbers the rows"
     if has_word(name, vocabulary.PRIVATE_WORDS) or column.mostly_matches(_EMAIL):
         return "names people"
+    if has_word(name, {"votes"}):
+        return "about the review of the clip"
     if _is_place(column):
         return "says where or when, not who or what"
+    if column.mostly_matches(_PATH):
+        return "says where the audio is"
     if _is_id(column):
         return "an id"
     if column.is_numeric:
@@ -112,7 +119,7 @@ def _is_place(column: Column) -> bool:
         return True
     is_time = column.is_numeric and has_word(column.name, vocabulary.PLACE_WORDS)
     is_silence = has_word(column.name, {"silence", "pause"})
-    return len(column.counts) > FEW_VALUES and ((is_time and not is_silence) or is_dates(column))
+    return (is_time and not is_silence) or (len(column.counts) > FEW_VALUES and is_dates(column))
 
 
 def _is_id(column: Column) -> bool:
@@ -120,7 +127,7 @@ def _is_id(column: Column) -> bool:
     n_values = len(column.counts)
     if has_word(column.name, vocabulary.ATTRIBUTE_WORDS) or n_values <= FEW_VALUES:
         return bool(ids_of([column], vocabulary.SPEAKER)) and not names_parties(column)
-    if column.mostly_matches(_HASH_OR_PATH) or ids_of([column], vocabulary.SPEAKER):
+    if column.mostly_matches(_HASH) or ids_of([column], vocabulary.SPEAKER):
         return True
     name = words(column.name)
     is_called_id = bool(name) and name[-1] in ("id", "uuid", "guid", "uid", "key", "hash", "idx")
@@ -130,18 +137,25 @@ def _is_id(column: Column) -> bool:
 
 
 def _is_free_text(column: Column) -> bool:
-    is_called_text = has_word(column.name, vocabulary.TEXT_WORDS | vocabulary.TRUTH_WORDS)
+    is_called_text = has_word(
+        column.name, vocabulary.TEXT_WORDS | vocabulary.TRUTH_WORDS | vocabulary.OTHER_TEXT_WORDS
+    )
     if is_called_text and not has_word(column.name, {"type", "kind", "class", "status"}):
         return True
     return len(column.counts) > MANY_VALUES and (column.distinct_share > 0.5 or column.mean_words >= 5)
 
 
+def _version(column: Column, in_use: Sequence[Column]) -> str | None:
+    """The reason, if it is a transcript over again."""
+    if has_word(column.name, vocabulary.ATTRIBUTE_WORDS):
+        return None
+    nearest = max(filter(column.resembles, in_use), key=column.likeness, default=None)
+    return f"another version of {nearest.name}" if nearest else None
+
+
 def _repeats(column: Column, kept: Sequence[Column], in_use: Sequence[Column]) -> str | None:
     """The reason, if another column already says the same."""
     is_known = has_word(column.name, vocabulary.ATTRIBUTE_WORDS)
-    for other in () if is_known else in_use:
-        if column.mean_words >= 1.5 and other.mean_words >= 1.5 and column.likeness(other) >= 60:
-            return f"another version of {other.name}"
     if len(column.rows) < _ENOUGH_TO_COMPARE or len(set(column.cells)) == 1:
         return None
     for other in (*kept, *in_use):
@@ -150,7 +164,8 @@ def _repeats(column: Column, kept: Sequence[Column], in_use: Sequence[Column]) -
         is_alike = (
             column.cells == other.cells if is_measurement(column) else column.partition == other.partition
         )
-        if is_alike:
+        # A blank is in no group, so a column that fills the other's blanks says more.
+        if is_alike and not (is_known and column.counts.total() > other.counts.total()):
             return f"splits the utterances just as {other.name} does"
     return None
 

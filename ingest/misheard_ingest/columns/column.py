@@ -1,10 +1,11 @@
 """A column as a guess sees it: its name, and its cells in a few thousand rows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from re import Pattern
+from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -18,6 +19,9 @@ from misheard_ingest.readers.source import Source
 
 SAMPLE_ROWS = 4000
 _COMPARED_ROWS = 200
+_ALIKE = 60
+_BEYOND_CHANCE = 12
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _FIRST_UNSPACED_LETTER = "\u0e00"  # Thai, and after it the scripts of East Asia
 
 
@@ -38,7 +42,7 @@ class Column:
         """As text. A list gives its first value."""
         values = self.source.column(self.name)
         is_list = pa.types.is_list(values.type) or pa.types.is_large_list(values.type)
-        if self.is_nested and not is_list:
+        if self.is_nested and (not is_list or pa.types.is_nested(values.type.value_type)):
             return [None] * len(self.rows)
         values = values.take(pa.array(self.rows, mask=self.rows < 0))
         if is_list:
@@ -59,6 +63,11 @@ class Column:
         if n_sampled > 1 or len(self.rows) < SAMPLE_ROWS or self.is_nested:
             return n_sampled
         return len(pc.unique(self.source.coded_categories(self.name)))
+
+    @property
+    def is_blank(self) -> bool:
+        """Empty or N/A throughout."""
+        return all(value.lower() in cells.GAPS for value in self.counts)
 
     @property
     def distinct_share(self) -> float:
@@ -96,7 +105,7 @@ class Column:
             self.mean_words >= 1.5 and len(self.counts) > 0.5 * self.counts.total() > 10
         )
 
-    def mostly_matches(self, pattern: Pattern[str]) -> bool:
+    def mostly_matches(self, pattern: re.Pattern[str]) -> bool:
         values = list(self.counts)[:_COMPARED_ROWS]
         return _mean(pattern.fullmatch(value) is not None for value in values) >= 0.9
 
@@ -107,6 +116,25 @@ class Column:
     def likeness(self, other: "Column") -> float:
         """Percent of characters in common, row by row. Unrelated sentences share about 35."""
         return _mean(fuzz.ratio(a[:500], b[:500]) for a, b in self.pairs(other)[:_COMPARED_ROWS])
+
+    def resembles(self, other: "Column") -> bool:
+        """Whether both are texts, and row by row nearly the same."""
+        return min(self.mean_words, other.mean_words) >= 1.5 and self.likeness(other) >= _ALIKE
+
+    def follows(self, other: "Column") -> bool:
+        """Whether a row's text is more like the other's in that row than in the next, as transcripts are."""
+        pairs = [(a[:500], b[:500]) for a, b in self.pairs(other)[:_COMPARED_ROWS]]
+        lengths = sorted(sum(len(pair[side]) for pair in pairs) for side in (0, 1))
+        if lengths[0] < lengths[1] / 2:  # a keyword is also more like its own sentence
+            return False
+        own_row = _mean(fuzz.ratio(a, b) for a, b in pairs)
+        next_row = _mean(fuzz.ratio(a, b) for (a, _), (_, b) in pairwise(pairs))
+        return self.resembles(other) or own_row >= next_row + _BEYOND_CHANCE
+
+    def has_the_words_of(self, other: "Column") -> bool:
+        """Whether it is the other's text but for case, spacing and punctuation."""
+        pairs = self.pairs(other)
+        return bool(pairs) and all(_NOT_LETTERS.sub("", a) == _NOT_LETTERS.sub("", b) for a, b in pairs)
 
     def determines(self, other: "Column") -> bool | None:
         """Whether rows that agree here agree there, bar a few slips. None where too few rows can tell."""

@@ -12,7 +12,7 @@ from misheard_ingest.columns.column import Column
 from misheard_ingest.columns.names import has_word, key, without_words
 
 _TIMING = re.compile(
-    r"(^|_)(transcription|transcribe|response|compute|run|wall|exec|execution|gpu|cpu)_?time"
+    r"(^|_)(transcription|transcribe|response|compute|run|wall|exec|execution|gpu|cpu)_?time|time_(taken|spent)"
 )
 _COMPARED_ROWS = 300
 _TRACKS_ERRORS = 0.9  # a correlation that no property of the speech comes near
@@ -39,6 +39,14 @@ def is_about_a_model(name: str) -> bool:
         return False
     is_models = key(name) in vocabulary.MODEL or key(name).startswith("model_")
     return is_models or is_outcome(name) or has_word(name, vocabulary.VAGUE_FIGURE_WORDS)
+
+
+def edit_counts(columns: Sequence[Column]) -> list[Column]:
+    """sclite's C, S, D and I. A single letter says nothing, but these three together do."""
+    lettered = [
+        column for column in columns if key(column.name) in ("c", "h", "s", "d", "i") and column.is_numeric
+    ]
+    return lettered if {"s", "d", "i"} <= {key(column.name) for column in lettered} else []
 
 
 def error_figures(in_use: Sequence[Column]) -> list[np.ndarray]:

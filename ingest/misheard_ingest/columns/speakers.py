@@ -33,8 +33,8 @@ class SpeakerGuess:
 
 def guess_speaker(columns: Sequence[Column]) -> SpeakerGuess | None:
     """By name where the values bear it out, and else by values alone."""
-    columns = [column for column in columns if not column.is_nested]
-    traits = [column for column in columns if has_word(column.name, vocabulary.TRAIT_WORDS)]
+    columns = [column for column in columns if not (column.is_nested or column.is_blank)]
+    traits = [column for column in columns if _is_trait(column)]
     for column in ids_of(columns, vocabulary.SPEAKER):
         recording = _recording_that_numbers(column, columns)
         if recording:
@@ -63,7 +63,7 @@ def ids_of(columns: Sequence[Column], things: Sequence[str]) -> list[Column]:
     """The filled columns that name one of these things, the likeliest first: `call`, `call_id`, `CallNo`."""
 
     def thing(column: Column) -> str:
-        return subject(column.name, _NAME_WORDS)
+        return subject(column.name.rpartition(".")[2] or column.name, _NAME_WORDS)  # JSON nests: meta.speaker
 
     found = [column for column in columns if thing(column) in things and column.counts]
     return sorted(found, key=lambda column: (things.index(thing(column)), "id" not in words(column.name)))
@@ -76,6 +76,13 @@ def names_parties(column: Column) -> bool:
 
 def is_dates(column: Column) -> bool:
     return column.mostly_matches(_DATE)
+
+
+def _is_trait(column: Column) -> bool:
+    """Something that a person has one of."""
+    return has_word(column.name, vocabulary.TRAIT_WORDS) or all(
+        key(value) in vocabulary.SEXES for value in column.counts
+    )
 
 
 def _recording_that_numbers(speaker: Column, columns: Sequence[Column]) -> Column | None:

@@ -1,6 +1,9 @@
 """What speech teams call their columns. Tuples hold whole names, the likeliest first; sets hold words."""
 
+import re
+
 from misheard_ingest.columns.names import key
+from misheard_ingest.readers.ids import AUDIO_EXTENSIONS
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -23,6 +26,7 @@ AUDIO = _names("""
     audio audio_path audio_filepath audio_file wav wav_path wav_filename path file_path filepath
     file file_name filename clip
 """)
+AUDIO_FILE = re.compile(rf".*\.({'|'.join(AUDIO_EXTENSIONS)})", re.I)
 SECONDS = {
     "start": _names("start start_time begin begin_time start_s start_sec start_seconds offset"),
     "end": _names("end end_time stop stop_time end_s end_sec end_seconds"),
@@ -69,13 +73,13 @@ PRIVATE_WORDS = _words("email surname firstname lastname fullname username ssn")
 CERTAIN_REFERENCE = _names("""
     reference ref reference_text ref_text references refs reference_transcript
     reference_transcription ground_truth groundtruth gt truth gold gold_text true_text target_text
-    human_transcript referenz referencia riferimento эталон 参考文本 正解 정답
+    human_transcript referenz referencia riferimento эталон 参考文本 正解 정답 标注
 """)
 REFERENCE = CERTAIN_REFERENCE + _names("""
     sentence transcript transcription text raw_text raw_transcription normalized_text
     normalized_transcript target expected prompt utterance words wrd txt satz transkript
     transkription texte phrase texto frase transcripción transcrição testo trascrizione tekst
-    текст 文本 テキスト 텍스트 label
+    текст 文本 テキスト 텍스트 word label
 """)
 TEXT_WORDS = _words("""
     text txt transcript transcripts transcription transcriptions sentence transkript transkription
@@ -88,8 +92,8 @@ TRUTH_WORDS = _words("""
 """)
 HUMAN_WORDS = _words("""
     human manual corrected verified edited reviewed proofread validated approved annotated
-    annotation annotator transcriber labeler labeller rater reviewer verbatim korrigiert corrigé
-    corregido
+    annotation annotator transcriber labeler labeller rater reviewer verbatim linguist expert
+    opinion korrigiert corrigé corregido
 """)
 # The same words, written another way.
 COPY_WORDS = _words("""
@@ -98,14 +102,14 @@ COPY_WORDS = _words("""
 """)
 OTHER_TEXT_WORDS = _words("""
     original orig raw prompt script translation translated alt alternative alternate previous prev
-    next context phonemes phones phonetic ipa pinyin romanized transliteration summary comment
-    comments note notes
+    next context phonemes phones phonetic ipa pinyin romanized transliteration title description
+    summary comment comments note notes
 """)
 PREDICTION_WORDS = _words("""
     hypothesis hypotheses hyp hyps hypo prediction predictions pred preds predicted output outputs
     out asr stt decoded decode recognized recognised recognition guess result results generated
-    machine auto automatic nbest hypothese hipótesis hipótese ipotesi predicción vorhersage
-    erkannt гипотеза 识别结果 認識結果 인식결과
+    machine auto automatic nbest hat yhat top1 hypothese hipótesis hipótese ipotesi predicción
+    vorhersage erkannt гипотеза 识别结果 認識結果 인식결과
 """)
 CORRECT_WORDS = _words("correct hit success right match accuracy acc ok")
 FILLER_WORDS = _words("is text transcript transcription transcripts label labels class y raw")
@@ -130,7 +134,7 @@ FIGURE_WORDS = _words("""
 """)
 VAGUE_FIGURE_WORDS = (PREDICTION_WORDS - {"out", "machine", "auto", "automatic", "generated"}) | _words("""
     error errors err errs wrong incorrect mistakes probability prob score scores similarity edit
-    sub del processing decoding compression cost detected fehler
+    sub del processing decoding compression cost detected fehler wortfehlerrate
 """)
 
 # Attributes
@@ -139,6 +143,7 @@ TRAIT_WORDS = _words("""
     akzent dialekt sexe género sexo edad idade acento sotaque sesso età пол возраст акцент 性别 性別
     年龄 年齢 口音 方言 성별 나이
 """)
+SEXES = _words("m f male female man woman masculine feminine other unknown")
 # Kinds that have no order, so that a number in such a column is a code.
 KIND_WORDS = (TRAIT_WORDS - _words("age alter edad idade età возраст 年龄 年齢 나이 native")) | _words("""
     language lang locale region country state city zip zipcode postcode device microphone mic

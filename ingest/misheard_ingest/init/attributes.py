@@ -1,65 +1,90 @@
-"""Which columns are worth splitting the utterances by, and why the others are not."""
+"""The study's attributes: the files' own columns, and those that Misheard can work out."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from misheard_ingest.errors import InputError
-from misheard_ingest.init import vocabulary
-from misheard_ingest.init.linking import is_outcome, is_row_index
-from misheard_ingest.init.plan import Linked, Proposal
-from misheard_ingest.init.vocabulary import has_word
+from misheard_ingest.columns import vocabulary
+from misheard_ingest.columns.attributes import (
+    FROM_A_MODEL,
+    MOST_ATTRIBUTES,
+    choose_attributes,
+    is_measurement,
+)
+from misheard_ingest.columns.column import Column
+from misheard_ingest.columns.names import has_word, key, named
+from misheard_ingest.init.metadata import is_about_people
+from misheard_ingest.init.proposal import Joined, Proposal
 from misheard_ingest.readers.source import fold
 
-MOST_ATTRIBUTES = 12  # the search grows quickly with each one more
-MIN_SUPPORT = 0.03
-_FEW_VALUES = 5
-_LEAKS = "describes a model's output, so it would only find the errors again"
-_BOOKKEEPING = ("time", "recording", "chapter", "start", "end", "offset", "offset_end")
+_ALSO_ATTRIBUTES = ("language",)
 
 
-def choose_attributes(proposal: Proposal, tables: Sequence[Linked], used: Collection[str]) -> None:
-    """Fill in the proposal's attributes and the columns left out. `used` are the columns that have a role."""
-    left_out = proposal.columns_left_out
-    found: dict[str, str] = {}
-    partitions: dict[tuple[int, ...], str] = {}
-    seen = set(map(fold, used))
-    for table in tables:
-        for column in table.file.columns:
-            if column == table.key or fold(column) in seen:
+def add_attributes(proposal: Proposal) -> None:
+    outputs = [guess.joined.columns[name] for guess in proposal.guesses for name in guess.columns]
+    with_roles = [column for role in proposal.roles if (column := proposal.column(role))]
+    in_use = [*(c for c in with_roles if c not in map(proposal.column, (*_ALSO_ATTRIBUTES, "id"))), *outputs]
+    seen = {
+        fold(name) for role, names in proposal.roles.items() if role not in _ALSO_ATTRIBUTES for name in names
+    }
+    seen |= {fold(column.name) for column in outputs}
+    candidates = []
+    for joined in dict.fromkeys(
+        [proposal.utterances, *proposal.metadata, *(g.joined for g in proposal.guesses)]
+    ):
+        model_column = joined.file.long_form.model_column if joined.file.long_form else None
+        for name, column in joined.columns.items():
+            if name in (joined.key, model_column) or fold(name) in seen:
                 continue
-            seen.add(fold(column))
-            if reason := _why_not(proposal, table, column):
-                left_out[column] = reason
-                continue
-            description = _describe(table, column)
-            twin = partitions.setdefault(_partition(table, column), column)
-            if twin != column and len(table.rows) >= 50:  # in a handful of rows, columns coincide by chance
-                left_out[column] = f"splits the utterances just as {twin} does"
+            seen.add(fold(name))
+            if _comes_from_a_model(proposal, joined, column):
+                proposal.left_out[name] = "an id" if named([name], vocabulary.ID) else FROM_A_MODEL
+            elif _counts_words(column, proposal.column("reference")):
+                proposal.left_out[name] = "n_words says the same"
             else:
-                found[column] = description
-    for column in list(found):
-        groupings = [f"{vocabulary.key(column)}_{word}" for word in ("group", "range", "band", "bucket")]
-        if grouped := vocabulary.named(found, groupings):
-            left_out[column] = f"{grouped[0]} already groups it"
-            del found[column]
+                candidates.append(column)
 
-    derived = {name: text for name, text in _derived(proposal) if fold(name) not in seen}
-    ranked = sorted(
-        found, key=lambda name: (not has_word(name, vocabulary.PEOPLE_WORDS), found[name] == "numbers")
-    )
-    for column in ranked[MOST_ATTRIBUTES - len(derived) :]:
-        left_out[column] = f"usable, but more than {MOST_ATTRIBUTES} attributes make the search slow"
-        del found[column]
-    proposal.attributes = found | derived
+    derived = {name: holds for name, holds in _derived(proposal) if fold(name) not in seen}
+    choice = choose_attributes(candidates, in_use, MOST_ATTRIBUTES - len(derived))
+    proposal.attributes = {column.name: _describe(column) for column in choice.kept} | derived
+    proposal.left_out |= choice.left_out
+
+
+def _comes_from_a_model(proposal: Proposal, joined: Joined, column: Column) -> bool:
+    """Whether it is named after one, or each model has its own values in it."""
+    tags = [key(guess.tag) for guess in proposal.guesses if len(guess.tag) > 1]
+    is_known = has_word(column.name, vocabulary.TRAIT_WORDS)
+    if not is_known and any(f"_{tag}_" in f"_{key(column.name)}_" for tag in tags):
+        return True
+    files = {guess.joined for guess in proposal.guesses}
+    if joined not in files:
+        return False
+    namesakes = [file.columns[column.name] for file in files - {joined} if column.name in file.columns]
+    if joined.file.varies_by_model(column.name) or any(_differ(column, other) for other in namesakes):
+        return True
+    if joined is proposal.utterances:
+        # Where every model's file repeats the test set, what only one of them has is its own.
+        copies = [
+            file
+            for file in files - {joined}
+            if 2 * len(file.columns.keys() & joined.columns) > len(joined.columns)
+        ]
+        return any(column.name not in file.columns for file in copies) and not is_about_people(column)
+    return joined not in proposal.metadata or not (namesakes or is_about_people(column))
+
+
+def _counts_words(column: Column, reference: Column | None) -> bool:
+    if reference is None or fold(column.name) == fold("n_words") or not is_measurement(column):
+        return False
+    return fmean([count == str(len(text.split())) for count, text in column.pairs(reference)] or [0]) > 0.8
+
+
+def _differ(column: Column, other: Column) -> bool:
+    return fmean([a != b for a, b in column.pairs(other)] or [0]) > 0.02
 
 
 def _derived(proposal: Proposal) -> Iterator[tuple[str, str]]:
-    roles = proposal.roles
-    has_duration = "audio" in roles or "duration" in roles or _has_segment_times(proposal)
+    roles, end = proposal.roles, proposal.column("end")
+    has_duration = "audio" in roles or "duration" in roles or ("start" in roles and end and all(end.cells))
     if "reference" in roles:
         yield "n_words", "counted in the reference"
     if has_duration:
@@ -70,83 +95,8 @@ def _derived(proposal: Proposal) -> Iterator[tuple[str, str]]:
         yield "total_silence", "seconds, measured in the audio"
 
 
-def _has_segment_times(proposal: Proposal) -> bool:
-    source, end = proposal.utterances.source, proposal.roles.get("end")
-    return bool("start" in proposal.roles and end and source.find(end) and not source.numbers(end).null_count)
-
-
-def _why_not(proposal: Proposal, table: Linked, column: str) -> str | None:
-    source = table.file.source
-    if pa.types.is_nested(source.column(column).type) or "binary" in str(source.column(column).type):
-        return "holds more than one value a row"
-    is_about_speech = has_word(column, vocabulary.PEOPLE_WORDS | {"mos", "quality"})
-    if is_outcome(column) or (has_word(column, vocabulary.OUTCOME_WORDS) and not is_about_speech):
-        return _LEAKS
-    tags = [vocabulary.key(guess.tag) for guess in proposal.models.values() if len(guess.tag) > 1]
-    if any(f"_{tag}_" in f"_{vocabulary.key(column)}_" for tag in tags):
-        return _LEAKS
-    if is_row_index(column):
-        return "numbers the rows"
-    values = _values(table, column)
-    n_values = len(pc.unique(values))
-    if values.null_count == len(values):
-        return "empty"
-    if n_values == 1:
-        return "the same in every row"
-    if _varies_by_model(proposal, table, column):
-        return _LEAKS
-    if source.layout != "table" and column in _BOOKKEEPING:
-        return "says where or when, not who or what"
-    if vocabulary.words(column)[-1:] in (["id"], ["key"], ["uuid"]) and n_values > _FEW_VALUES:
-        return "an id"
-    if source.is_numeric(column):
-        try:
-            source.numbers(column)
-        except InputError as error:
-            return f"numbers, but {error}"
-        return None
-    texts = [text for text in table.sample(column) if text]
-    if n_values > _FEW_VALUES * 4 or n_values == len(values) > _FEW_VALUES:
-        if texts and fmean(len(text.split()) for text in texts) >= 3 and len(set(texts)) > 0.1 * len(texts):
-            return "free text"
-        if n_values > 0.9 * len(values):
-            return "an id, or different in nearly every row"
-    commonest = pc.max(pc.value_counts(values.drop_null()).field("counts")).as_py()
-    if commonest < MIN_SUPPORT * len(values):
-        return f"none of its {n_values:,} values reaches {MIN_SUPPORT:.0%} of the utterances"
-    return None
-
-
-def _varies_by_model(proposal: Proposal, table: Linked, column: str) -> bool:
-    """Whether each model's file has its own values in this column, which therefore come from the model."""
-    files = {guess.linked for guess in proposal.models.values()}
-    if table not in files:
-        return False
-    own = table.sample(column)
-    others = [file.sample(column) for file in files if file is not table and column in file.file.columns]
-    return any(
-        fmean(bool(a and b and a != b) for a, b in zip(own, other, strict=True)) > 0.02 for other in others
-    )
-
-
-def _values(table: Linked, column: str) -> pa.ChunkedArray:
-    return table.file.source.categories(column).take(pa.array(table.rows, mask=table.rows < 0))
-
-
-def _partition(table: Linked, column: str) -> tuple[int, ...]:
-    """Equal for two columns that group the sampled utterances alike. Binned numbers must be the same."""
-    sample = table.sample(column)
-    codes: dict[str | None, int] = {}
-    pattern = tuple(codes.setdefault(value, len(codes)) for value in sample)
-    return (
-        tuple(map(hash, sample))
-        if len(codes) > _FEW_VALUES and table.file.source.is_numeric(column)
-        else pattern
-    )
-
-
-def _describe(table: Linked, column: str) -> str:
-    counts = Counter(value for value in table.sample(column) if value)
-    if len(counts) > _FEW_VALUES and table.file.source.is_numeric(column):
+def _describe(column: Column) -> str:
+    if is_measurement(column):
         return "numbers"
-    return ", ".join(value[:30] for value, _ in counts.most_common(3)) + (", ..." if len(counts) > 3 else "")
+    commonest = ", ".join(value[:30] for value, _ in column.counts.most_common(3))
+    return commonest + (", ..." if len(column.counts) > 3 else "")

@@ -21,7 +21,7 @@ from misheard_ingest.errors import InputError
 def init(files: tuple[Path, ...], out: Path, force: bool) -> None:
     """Look at your files and write a commented study file.
 
-    Give the test set, each model's output and any metadata, as files or folders, in any order.
+    Give the test set, each model's output and any metadata, in any order: files, folders or a DuckDB file.
 
     \b
     Examples:
@@ -45,4 +45,5 @@ def init(files: tuple[Path, ...], out: Path, force: bool) -> None:
             f"{out} cannot be written: {error.strerror}. Choose another place with --out."
         ) from None
     click.echo(summary(proposal))
-    click.echo(f"\nWrote {out}. Look it over, then: misheard run {shlex.quote(str(out))}")
+    step = "Make the choice at its top" if proposal.open_choices else "Look it over"
+    click.echo(f"\nWrote {out}. {step}, then: misheard run {shlex.quote(str(out))}")

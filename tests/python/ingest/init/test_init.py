@@ -139,8 +139,8 @@ def test_it_says_why_each_column_is_left_out(table, init):
         corpus=["one"] * 200,
         blank=[""] * 200,
         comment=[f"said this in room {row}" for row in rows],
-        session_id=[row // 2 for row in rows],
-        town=[f"town{row // 2}" for row in rows],
+        job_id=[row // 2 for row in rows],
+        ticket=[f"t{row}" for row in rows],
         wer=[row / 200 for row in rows],
         **{f"x{column}": [row * column % 211 for row in rows] for column in range(1, 14)},
     )
@@ -151,9 +151,9 @@ def test_it_says_why_each_column_is_left_out(table, init):
         "corpus: the same in every row",
         "blank: empty",
         "comment: free text",
-        "session_id: an id",
-        "town: none of its 100 values",
-        "wer: describes a model's output",
+        "job_id: an id",
+        "ticket: different in nearly every row",
+        "wer: about a model's output",
         "x12, x13: usable",
     ):
         assert line in printed
@@ -199,7 +199,7 @@ def test_doubts_are_raised(tmp_path, init):
     for doubt in (
         "a.txt was taken for the truth",
         "No speaker column",
-        "Only some models cover 2 utterances",
+        "Set `missing_predictions`",
     ):
         assert doubt in printed
 
@@ -242,7 +242,7 @@ def test_audio_with_no_output_gets_a_model_to_run(table, init, tmp_path):
         ([{"text": SAID}, {"hyp": HEARD}], "Give both files an `id` column"),
         (
             [{"id": IDS[:2] * 2, "model": list("aabb"), "ref": SAID, "hyp": HEARD}],
-            "Give each model its own file",
+            "the id 'u0' is already at",
         ),
     ],
 )

@@ -5,61 +5,102 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
 
+from misheard_ingest.columns import vocabulary
+from misheard_ingest.columns.names import key
 from misheard_ingest.errors import InputError
-from misheard_ingest.init import vocabulary
-from misheard_ingest.init.linking import id_candidates
-from misheard_ingest.init.plan import Input
-from misheard_ingest.readers import files_matching, hugging_face, kaldi, librispeech, read_source, whisper
+from misheard_ingest.init.joins import id_candidates
+from misheard_ingest.init.proposal import Input
+from misheard_ingest.init.ranking import likeness_to_test_set
+from misheard_ingest.readers import (
+    ctm,
+    database,
+    files_matching,
+    hugging_face,
+    kaldi,
+    librispeech,
+    read_source,
+    whisper,
+)
 from misheard_ingest.readers.files import existing, plain_name, shown, visible
 from misheard_ingest.readers.ids import AUDIO_EXTENSIONS, are_distinct
 
 _DEEPEST = 3
 _TABLES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods", ".trn", ".stm", ".ctm"}
 _PERHAPS_DATA = {"", ".json", ".txt", ".hyp", ".ref", ".tra"}
-_CLUTTER_SUFFIXES = {
-    ".yml",
-    ".yaml",
-    ".md",
-    ".py",
-    ".sh",
-    ".duckdb",
-    ".wal",
-    ".html",
-    ".pdf",
-    ".png",
-    ".log",
-    ".lock",
-}
+_DATABASES = {".duckdb", ".ddb", ".db"}
+_CLUTTER_SUFFIXES = {".yml", ".yaml", ".md", ".py", ".sh", ".wal", ".html", ".pdf", ".png", ".log", ".lock"}
+_WAREHOUSE_TABLES = {"raw.utterances", "raw.models", "raw.notes"}
 _CLUTTER_NAME = re.compile(
     r"(licen[cs]e|readme|copying|notice|changelog|makefile|books\.txt|chapters\.txt)", re.I
 )
+_DECODER_FILES = ("token", "token_int", "score")  # ESPnet writes them beside `text`
 _AUDIO_FOLDERS = ("audio", "clips", "wav", "wavs", "flac")
 
 
-def gather(paths: Sequence[Path], left_out: dict[str, str]) -> list[Input]:
-    """Read what can be read, and say in `left_out` what was not. A broken table is an error."""
+@dataclass
+class Files:
+    inputs: list[Input] = field(default_factory=list)
+    clutter: dict[str, str] = field(default_factory=dict)
+    """Files that hold no data, each with the reason."""
+    unreadable: list[str] = field(default_factory=list)
+    """What is wrong with each file that may have held data."""
+
+
+def read_inputs(paths: Sequence[Path]) -> Files:
+    """A broken table is an error, and so is having nothing else."""
     named = [Path(os.path.normpath(match.absolute())) for path in paths for match in files_matching(path)]
-    inputs, errors = [], []
-    for path in dict.fromkeys(_entries(named, 0, left_out)):
+    files = Files()
+    for path in dict.fromkeys(_entries(named, 0, files.clutter)):
         try:
-            inputs.append(Input(path, read_source(path)))
+            if path.is_file() and database.is_database(path):
+                _read_tables(path, files)
+            else:
+                files.inputs.append(Input(path, read_source(path)))
         except InputError as error:
-            if _suffix(path) in _TABLES or len(named) == 1:
+            if _suffix(path) in _TABLES:
                 raise
-            errors.append(error)
-            left_out[shown(path)] = str(error)
-    if errors and not inputs:
-        raise errors[0]
-    if not inputs:
+            files.unreadable.append(str(error))
+    if not files.inputs:
         raise InputError(
-            "None of these is a file of utterances or predictions. "
+            next(iter(files.unreadable), None)
+            or "None of these is a file of utterances or predictions. "
             "Name the test set and each model's output, such as: misheard init test.csv whisper.csv"
         )
-    return _with_shards_joined(inputs)
+    files.inputs = _with_ctm_segmented(_with_shards_joined(files.inputs))
+    return files
+
+
+def _read_tables(path: Path, files: Files) -> None:
+    tables = database.table_names(path)
+    if set(tables) >= _WAREHOUSE_TABLES:
+        files.clutter[shown(path)] = "a warehouse that Misheard built"
+        return
+    if not tables:
+        raise InputError(f"{shown(path)} is a DuckDB file with no tables.")
+    for table in tables:
+        try:
+            files.inputs.append(Input(path, read_source(path, table=table), table))
+        except InputError as error:
+            files.unreadable.append(str(error))
+
+
+def _with_ctm_segmented(inputs: list[Input]) -> list[Input]:
+    """A ctm has utterance ids only once it is read against the segments."""
+    timed = [file for file in inputs if file.source.spans is not None]
+    if not timed:
+        return inputs
+    segments = max(timed, key=likeness_to_test_set).source
+    return [
+        replace(file, source=read_source(file.path, segments=segments))
+        if file.source.layout == ctm.LAYOUT
+        else file
+        for file in inputs
+    ]
 
 
 def _entries(paths: Sequence[Path], depth: int, left_out: dict[str, str]) -> Iterator[Path]:
@@ -82,14 +123,16 @@ def _entries(paths: Sequence[Path], depth: int, left_out: dict[str, str]) -> Ite
             clip := (path.parent, plain_name(path).stem)
         ) in clips:  # Whisper writes several formats of each
             yield clips[clip]
+        elif _is_in_kaldi_folder(path):
+            yield path.parent
+        elif name in _DECODER_FILES and existing(path.parent, "text"):
+            left_out[shown(path)] = "a decoder's working file"
         elif (
             _CLUTTER_NAME.match(name)
             or suffix in _CLUTTER_SUFFIXES
-            or (depth and suffix not in _TABLES | _PERHAPS_DATA)
+            or (depth and suffix not in _TABLES | _PERHAPS_DATA | _DATABASES)
         ):
             left_out[shown(path)] = "not a data file"
-        elif _is_in_kaldi_folder(path):
-            yield path.parent
         elif re.search(r"-\d+-of-\d+", name):
             yield path.with_name(re.sub(r"-\d+-of-\d+.*?(?=\.\w)", "-*", glob.escape(path.name), count=1))
         else:
@@ -107,6 +150,9 @@ def _folder_entries(folder: Path, depth: int, left_out: dict[str, str]) -> Itera
             child for child in children if child.is_file() and _suffix(child) in _TABLES - {".parquet"}
         ]
     elif kaldi.is_data_folder(folder) or depth >= _DEEPEST:
+        left_out |= {
+            shown(each): "a folder that was not opened. Name it to have it read" for each in subfolders
+        }
         children = [child for child in children if child not in subfolders]
     yield from _entries(children, depth + 1, left_out)
 
@@ -134,7 +180,7 @@ def _is_one_dataset(folder: Path, subfolders: set[Path]) -> bool:
 
 def _are_clips(files: Sequence[Path]) -> bool:
     files = [file for file in files if not _CLUTTER_NAME.match(file.name)]
-    if any(vocabulary.key(plain_name(file).stem) in vocabulary.TRUTH_WORDS for file in files):
+    if any(key(plain_name(file).stem) in vocabulary.TRUTH_WORDS for file in files):
         return False
     try:
         return bool(files) and whisper.are_transcripts(files)
@@ -155,10 +201,10 @@ def _with_shards_joined(inputs: list[Input]) -> list[Input]:
     groups = defaultdict(list)
     for file in inputs:
         pattern = file.path.with_name(re.sub(r"\d+", "[0-9]*", glob.escape(file.path.name)))
-        groups[pattern if file.path.is_file() else file.path].append(file)
+        groups[pattern if file.path.is_file() and not file.table else file.path].append(file)
     joined = []
     for pattern, files in groups.items():
-        if len(files) > 1 and _are_shards(files) and len(files_matching(pattern)) == len(files):
+        if len(files) > 1 and len(files_matching(pattern)) == len(files) and _are_shards(files):
             joined.append(Input(pattern, read_source(pattern)))
         else:
             joined += files
@@ -167,7 +213,7 @@ def _with_shards_joined(inputs: list[Input]) -> list[Input]:
 
 def _are_shards(files: Sequence[Input]) -> bool:
     columns = id_candidates(files[0])
-    if not columns or any(file.columns != files[0].columns for file in files):
+    if not columns or any(list(file.columns) != list(files[0].columns) for file in files):
         return False
     ids = [chunk for file in files for chunk in file.source.categories(columns[0]).chunks]
     return are_distinct(pa.chunked_array(ids, pa.string()))
