@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 from misheard.queries.marts import Marts
 from misheard.report import charts
-from misheard.report.chart import Chart
+from misheard.report.charts.chart import Chart
 
 if TYPE_CHECKING:
     from misheard.api.warehouse import Warehouse

@@ -18,9 +18,9 @@ from factories import classified
 from misheard.cli.commands.report import report
 from misheard.queries.marts import Marts
 from misheard.report import limits, write_report
-from misheard.report.audio import add_clips
-from misheard.report.diffs import word_diff
-from misheard.report.privacy import Scrubber
+from misheard.report.privacy.scrubber import Scrubber
+from misheard.report.sections.audio_clips import add_clips
+from misheard.report.sections.word_diffs import word_diff
 from misheard_ingest.errors import InputError
 from report_studies import data_in
 
@@ -101,7 +101,7 @@ def test_no_local_path_is_in_the_file(full, marts):
     ],
 )
 def test_only_absolute_paths_are_shortened(marts, text, scrubbed):
-    assert Scrubber(marts, with_utterances=True)({"a": [text, 1]}) == {"a": [scrubbed, 1]}
+    assert Scrubber(marts, None)({"a": [text, 1]}) == {"a": [scrubbed, 1]}
 
 
 def test_the_flag_leaves_out_everything_of_single_utterances_and_people(full, marts, tmp_path):
@@ -112,7 +112,6 @@ def test_the_flag_leaves_out_everything_of_single_utterances_and_people(full, ma
     for secret in ("zebra", "okapi", "/take", "Quill", "Nick", '"mp3"'):
         assert secret in with_them and secret not in without
     assert data_in(out)["views"]["0/0/"]["findings"][0]["speakers"]["rows"][0]["label"] == "Speaker 1"
-    assert Scrubber(marts, with_utterances=False).note("No words for 'a1', \"o'b\".") == "No words for …, …."
 
 
 def test_a_findings_speakers_and_utterances_agree_with_the_studys_file(full, marts):

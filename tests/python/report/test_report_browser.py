@@ -189,6 +189,80 @@ def test_what_does_not_fit_is_said_to_be_left_out(browser, small, tmp_path, monk
         assert page.locator("#subgroup-table tbody tr").count() > 5
 
 
+def view_of(page):
+    """All that a reader can choose, and what is shown for it."""
+    chosen = drawn(page).eval_on_selector_all("select", "all => all.map(one => one.selectedOptions[0]?.text)")
+    texts = (
+        page.locator(part).all_inner_texts() for part in ("h1", ".finding[open] .label", "#subgroup-table")
+    )
+    return chosen, page.input_value("#search"), *texts
+
+
+def test_the_address_holds_the_whole_view(browser, small, tmp_path):
+    write_report(small, file := tmp_path / "a.html")
+    with opened(browser, file) as page:
+        first = view_of(page)
+        choose(page, model="new")
+        second = view_of(page)
+        page.go_back()
+        assert view_of(page) == first != second
+        choose(page, model="new", old="old", split_subgroup="Everyone", split_attribute="gender")
+        choose(page, left_subgroup=page.inner_text("#right-subgroup option:checked"), order="Largest first")
+        page.click(".finding summary >> nth=0")
+        page.wait_for_url(lambda url: "open=" in url)
+        page.fill("#search", "call")
+        page.click("nav >> text=Coverage")
+        view, link = view_of(page), page.url
+        assert page.locator(".finding[open]").count() == 0 and page.evaluate("scrollY") > 0
+        page.reload()
+        assert view_of(page) == view
+        page.goto("about:blank")
+        page.go_back()
+        assert view_of(page) == view
+        page.goto(f"{file.as_uri()}#model=gone&old=old&split=x%3Dy&rows=many&metric=%")
+        assert view_of(page) == first
+        page.goto("about:blank")
+        page.goto(link)
+        assert view_of(page) == view
+
+
+def test_what_is_open_and_chosen_outlasts_other_changes(browser, hostile):
+    def kept():
+        selected = (
+            drawn(page).inner_text(f"#{name} option:checked")
+            for name in ("split-subgroup", "split-attribute")
+        )
+        return page.locator(".finding[open] .label").all_inner_texts(), *selected
+
+    with opened(browser, hostile) as page:
+        choose(page, model=studies.NEW, old=studies.OLD, split_subgroup="Everyone", split_attribute="source")
+        page.click(".finding summary >> nth=1")
+        page.wait_for_url(lambda url: "open=" in url)
+        before = kept()
+        assert len(before[0]) == 2
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.wait_for_function(
+            "() => document.querySelector('#findings-chart svg').viewBox.baseVal.width < 400"
+        )
+        assert kept() == before
+        page.pdf()
+        assert kept() == before
+        choose(page, metric="estimated WER")
+        assert kept() == before
+        choose(page, model=studies.OLD)  # the compared one, so the two swap
+        assert page.inner_text("#old option:checked") == studies.NEW
+        assert page.inner_text("h1").startswith(f"{studies.OLD} is worse than {studies.NEW}")
+        assert kept() == before
+
+
+def test_a_finding_outside_the_pages_subgroups_is_still_explained(browser, small, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "CATALOGUE_NUMBERS", 0)
+    write_report(small, tmp_path / "a.html")
+    with opened(browser, tmp_path / "a.html") as page:
+        chart = charts.shapley(small, page.inner_text(".finding[open] .label"), "old")
+        assert spoken(page, ".finding[open] .panel:has-text('What drives it')") == spoken_by(chart) != []
+
+
 def test_the_verdicts_read_without_scripts(browser, hostile):
     with opened(browser, hostile, java_script_enabled=False) as page:
         text = page.inner_text("body")

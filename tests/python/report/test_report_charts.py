@@ -8,7 +8,7 @@ import pytest
 import report_studies as studies
 from misheard.queries.marts import Marts
 from misheard.report import charts
-from misheard.report.chart import FORMATS
+from misheard.report.charts.chart import FORMATS
 from misheard_ingest.errors import InputError
 
 BASE, LARGE = "wav2vec2-base", "wav2vec2-large"

@@ -101,6 +101,8 @@ def data_in(file):
     """What the report's scripts are given."""
 
     def unpacked(found):
+        if "$pieces" in found:
+            return [", ".join(found["$pieces"][piece] for piece in text) for text in found["$texts"]]
         if "$keys" not in found:
             return found
         return [dict(zip(found["$keys"], row, strict=True)) for row in found["$rows"]]

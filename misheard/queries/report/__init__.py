@@ -1,0 +1,1 @@
+"""What the report and its charts ask of the marts."""

@@ -1,0 +1,117 @@
+"""The mined subgroups: their figures, their parts, and those that a report has room for."""
+
+from pathlib import Path
+from typing import Any
+
+from misheard.queries.marts import Marts, Row
+from misheard.queries.report.question import Question
+
+_BINS = 40
+_CHOSEN = """
+    with chosen as (select unnest($1::text[]) as subgroup_id, generate_subscripts($1::text[], 1) - 1 as place)
+"""
+
+
+def coverage(marts: Marts, question: Question) -> list[Row]:
+    return question.rows(marts, "coverage", "gain_coverage")
+
+
+def global_shapley(marts: Marts, question: Question) -> list[Row]:
+    return question.rows(marts, "global_shapley", "gain_global_shapley")
+
+
+def gain_summary(marts: Marts, question: Question) -> list[Row]:
+    """One row for a pair that has any gain, and else none."""
+    return [] if question.old is None else question.rows(marts, "", "gain_summary")
+
+
+def histogram(marts: Marts, question: Question) -> list[Row]:
+    """Of every subgroup's divergence or gain. Subgroups that do not differ have a thin bin of their own."""
+    source, names = question.source("subgroup_performance", "subgroup_gain")
+    return marts.rows(
+        f"""
+        with differences as (
+            select {question.difference} as difference {source} and difference is not null
+        ),
+        widths as (
+            select coalesce(nullif(greatest(max(difference), 0) - least(min(difference), 0), 0), 0.01)
+                / {_BINS} as width
+            from differences
+        ),
+        bins as (
+            select width, sign(difference) * ceil(abs(difference) / width) as bin, count(*) as n_subgroups
+            from differences cross join widths
+            group by all
+        )
+        select
+            width * case sign(bin) when 1 then bin - 1 when -1 then bin else -0.2 end as low,
+            width * case sign(bin) when 1 then bin when -1 then bin + 1 else 0.2 end as high,
+            n_subgroups
+        from bins
+        order by bin = 0, bin
+        """,
+        *names,
+    )
+
+
+def parts(marts: Marts, question: Question, kept: list[Row], attribute: str) -> dict[str, Row]:
+    """By the attribute's value, the figures of each subgroup that has that value and the `kept` items."""
+    source, names = question.source("subgroup_performance", "subgroup_gain")
+    rows = marts.rows(
+        f"""
+        with figures as ({source}),
+        wanted as (select ${len(names) + 1}::text as split_by, ${len(names) + 2}::text[][] as kept),
+        parts as (
+            select subgroup_id, any_value(attribute_value) filter (where attribute = split_by) as part
+            from subgroup_items cross join wanted group by subgroup_id
+            having count(*) = any_value(len(kept)) + 1
+                and bool_and(attribute = split_by or list_contains(kept, [attribute, attribute_value]))
+        )
+        from figures join parts using (subgroup_id)
+        """,
+        *names,
+        attribute,
+        [[item["attribute"], item["attribute_value"]] for item in kept],
+    )
+    return {row["part"]: row for row in rows}
+
+
+def those_that_fit(marts: Marts, models: list[str], findings: list[str], n_numbers: int) -> list[str]:
+    """Their ids, the whole set's first."""
+    sql = Path(__file__).with_name("subgroups_that_fit.sql").read_text(encoding="utf-8")
+    rows = marts.rows(sql, findings, models, len(models) * len(marts.metrics), n_numbers)
+    return [row["subgroup_id"] for row in rows]
+
+
+def described(marts: Marts, subgroup_ids: list[str]) -> list[Row]:
+    """In the order given: `subgroup`, `n_utterances` and `items`, which are [attribute, value]."""
+    return marts.rows(
+        f"""
+        {_CHOSEN}
+        select any_value(subgroup) as subgroup, any_value(n_utterances) as n_utterances,
+            coalesce(list([attribute, attribute_value]) filter (where attribute is not null), []) as items
+        from chosen join subgroups using (subgroup_id) left join subgroup_items using (subgroup_id)
+        group by place order by place
+        """,
+        subgroup_ids,
+    )
+
+
+def values(marts: Marts, subgroup_ids: list[str], models: list[str]) -> list[tuple[Any, ...]]:
+    """Metric, model, the subgroup's place among the ids, and its value."""
+    return _figures(marts, "metric_value", "subgroup_performance", subgroup_ids, models)
+
+
+def shapley_values(marts: Marts, subgroup_ids: list[str], models: list[str]) -> list[tuple[Any, ...]]:
+    """Metric, model, the subgroup's place among the ids, attribute, value and Shapley value."""
+    return _figures(marts, "attribute, attribute_value, shapley", "subgroup_shapley", subgroup_ids, models)
+
+
+def all_global_shapley(marts: Marts, models: list[str]) -> list[Row]:
+    return marts.rows("from global_shapley where model in ?", models)
+
+
+def _figures(marts: Marts, columns: str, mart: str, *parameters: list[str]) -> list[tuple[Any, ...]]:
+    """Tuples, as there may be 150,000."""
+    sql = f"select metric, model, place, {columns} from {mart} join chosen using (subgroup_id)"
+    return marts.connection.execute(f"{_CHOSEN} {sql} where model in $2", parameters).fetchall()

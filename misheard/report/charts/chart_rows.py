@@ -1,0 +1,66 @@
+"""The rows that charts draw, the same in the report and in a notebook."""
+
+from misheard.queries import answers, wording
+from misheard.queries.answers import Comparison, Weaknesses
+from misheard.queries.marts import Marts, Row
+from misheard.queries.report.question import Question
+from misheard_ingest.notes import counted
+
+
+def listed(answer: Weaknesses | Comparison) -> list[Row]:
+    """The confirmed findings, harm first, and then the leads."""
+    if isinstance(answer, Weaknesses):
+        return answer.confirmed + answer.leads
+    return answer.hurt + answer.helped + answer.leads
+
+
+def label_of(group: Row) -> str:
+    return "Everyone" if group["subgroup"] == "(all)" else str(group["subgroup"])
+
+
+def finding_row(row: Row, question: Question, unit: str) -> Row:
+    status = "confirmed" if row["is_significant"] else "lead"
+    return {
+        "label": label_of(row),
+        "figure": wording.size_and_direction(row[question.difference], question.metric),
+        "figure_note": f"{status} · {counted(row['n_speakers'], unit)}",
+        "difference": row[question.difference],
+        "low": row["ci_low"],
+        "high": row["ci_high"],
+        "is_confirmed": bool(row["is_significant"]),
+    }
+
+
+def shapley_rows(marts: Marts, group: Row, question: Question, items: list[Row]) -> list[Row]:
+    """`items` are the study's. A learned range is not among them, and brings its own label."""
+    found = answers.explanation(marts, group, *question)
+    labels = {(item["attribute"], item["attribute_value"]): item["label"] for item in items}
+    baseline = [{"label": "Change for everyone", "amount": found.baseline, "role": "baseline"}]
+    shares = [
+        {
+            "label": row.get("item") or labels[row["attribute"], row["attribute_value"]],
+            "amount": row["shapley"],
+            "role": "item",
+        }
+        for row in found.items
+    ]
+    total = {"label": "This group", "amount": found.total, "role": "total"}
+    return [] if found.total is None else [*([] if question.old is None else baseline), *shares, total]
+
+
+def speaker_rows(speakers: list[Row], *, named: bool) -> list[Row]:
+    return [
+        dumbbell_row(
+            row["speaker"] if named else f"Speaker {n}", row["n_utterances"], row["before"], row["after"]
+        )
+        for n, row in enumerate(speakers, 1)
+    ]
+
+
+def dumbbell_row(label: str, n_utterances: int, before: float | None, after: float | None) -> Row:
+    return {
+        "label": label,
+        "label_note": counted(n_utterances, "utterance"),
+        "before": before,
+        "after": after,
+    }

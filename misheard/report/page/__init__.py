@@ -1,0 +1,1 @@
+"""The HTML page: its templates, styles and scripts."""

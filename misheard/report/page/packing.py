@@ -1,0 +1,34 @@
+"""Turns the report's data into compact JSON that is safe inside a script element."""
+
+import json
+import math
+from typing import Any
+
+
+def packed(data: Any) -> str:
+    text = json.dumps(_compact(data), ensure_ascii=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c")
+
+
+def in_pieces(labels: list[str]) -> dict[str, Any]:
+    """Thousands of labels are made of a few pieces, each stored once; scripts/data.js undoes that."""
+    pieces: dict[str, int] = {}
+    texts = [[pieces.setdefault(piece, len(pieces)) for piece in label.split(", ")] for label in labels]
+    return {"$pieces": list(pieces), "$texts": texts}
+
+
+def size_of(data: Any) -> int:
+    return len(packed(data).encode())
+
+
+def _compact(data: Any) -> Any:
+    """Rows with the same keys name them once; scripts/data.js undoes that."""
+    if isinstance(data, float):
+        return float(f"{data:.7g}") if math.isfinite(data) else None
+    if data is None or isinstance(data, int | str):
+        return data
+    if isinstance(data, dict):
+        return {key: _compact(value) for key, value in data.items()}
+    if len(data) > 1 and all(isinstance(row, dict) and row.keys() == data[0].keys() for row in data):
+        return {"$keys": list(data[0]), "$rows": [[_compact(row[key]) for key in data[0]] for row in data]}
+    return [_compact(value) for value in data]

@@ -1,0 +1,119 @@
+// The verdict, the plot of the findings, and what opening one shows.
+
+function showVerdict(asked) {
+  const { view } = asked;
+  byId("question").textContent = asked.isPair
+    ? `Is ${asked.model} better than ${asked.old}?`
+    : `Whom does ${asked.model} fail?`;
+  byId("estimate-badge").hidden = !asked.metric.is_estimate;
+  byId("verdict-text").replaceChildren(...withSubgroupsMarked(view?.verdict ?? "This verdict is not in this file.", view));
+  byId("tiles").replaceChildren(
+    ...(view?.tiles ?? []).map(([heading, figure, note]) =>
+      element("div", element("dt", heading), element("dd", figure), element("dd.note", note)),
+    ),
+  );
+  byId("caveats").hidden = !view?.caveats.length;
+  byId("caveats").replaceChildren(...(view?.caveats ?? []).map((text) => element("li", text)));
+}
+
+function withSubgroupsMarked(text, view) {
+  const named = (view?.findings ?? []).filter(({ label, is_confirmed }) => is_confirmed && text.includes(label));
+  const [longest] = named.map(({ label }) => label).sort((a, b) => b.length - a.length);
+  if (longest === undefined) return [text];
+  const at = text.indexOf(longest);
+  return [
+    ...withSubgroupsMarked(text.slice(0, at), view),
+    element("mark", longest),
+    ...withSubgroupsMarked(text.slice(at + longest.length), view),
+  ];
+}
+
+function showFindings(asked) {
+  const findings = asked.view?.findings ?? [];
+  const wanted = address().getAll("open");
+  const isOpen = findings.map(({ label }) => wanted.includes(label));
+  // An empty name says that the reader closed them all.
+  if (!isOpen.includes(true) && !wanted.includes("")) isOpen[0] = true;
+  const cards = findings.map((finding, place) =>
+    card(asked, finding, isOpen[place], (opened) => {
+      if (opened === isOpen[place]) return;
+      isOpen[place] = opened;
+      const open = findings.filter((other, at) => isOpen[at]).map(({ label }) => label);
+      remember({ open: open.length ? open : "" });
+    }),
+  );
+  byId("finding-list").replaceChildren(...cards);
+  if (!findings.length) {
+    const none = element("p.note", "No finding and no lead. Coverage, below, shows how large a gap could still hide.");
+    return drawNothing(byId("findings-chart"), asked.view ? none : leftOut("these findings"));
+  }
+  const rows = findings.map(({ speakers, examples, shapley, ...row }) => row);
+  draw(byId("findings-chart"), "findings", rows, differenceParameters(asked), (place) => {
+    cards[place].open = true;
+    cards[place].scrollIntoView();
+  });
+}
+
+function card(asked, finding, isOpen, onToggle) {
+  const way = direction(finding.difference, asked.metric);
+  const badge = finding.is_confirmed ? element(`span.badge.${way}`, "Confirmed") : element("span.badge", "Lead");
+  const details = element(
+    "details.finding.card",
+    element("summary", badge, element("span.label", finding.label), element(`span.figure.${way}`, finding.figure)),
+  );
+  details.ontoggle = () => {
+    if (details.open && details.children.length === 1) details.append(inside(asked, finding));
+    onToggle(details.open);
+  };
+  details.open = isOpen;
+  details.ontoggle();
+  return details;
+}
+
+function inside(asked, finding) {
+  const collect = finding.to_collect && ` If it is as large as it looks, ${finding.to_collect} would settle it.`;
+  return element(
+    "div.inside",
+    element("p", capitalised(finding.figures), " ", finding.extent),
+    finding.doubt && element("p.doubt", finding.doubt, collect),
+    element("div.pair", element("div", why(asked, finding), otherModels(asked, finding)), who(asked, finding)),
+    examplesOf(asked, finding),
+  );
+}
+
+function panel(heading, note, kind, rows, parameters) {
+  const chart = element("div.chart");
+  if (rows.length) draw(chart, kind, rows, parameters);
+  return element("div.panel", element("h4", heading), element("p.note", note), chart);
+}
+
+function why(asked, { subgroup, is_searched, shapley }) {
+  if (!is_searched) return panel("What drives it", "This group is too small to have been searched or explained.", "", []);
+  if (subgroup === null && !shapley) return leftOut("this finding's Shapley values");
+  const note = asked.isPair
+    ? "Each attribute's share of the change (its Shapley value)."
+    : "Each attribute's share of the gap (its Shapley value).";
+  return panel("What drives it", note, "shapley", shapley ?? shapleyRows(asked, subgroup), differenceParameters(asked));
+}
+
+function who(asked, { speakers }) {
+  if (!speakers) return leftOut("this finding's speakers and utterances");
+  const { rows, n_speakers, n_worse, n_better } = speakers;
+  if (!rows.length) return null;
+  const note =
+    `Against ${asked.isPair ? asked.old : "the overall figure"}, it is worse for ${count(n_worse)} of ` +
+    `${counted(n_speakers, "speaker")} and better for ${count(n_better)}.` +
+    (rows.length < n_speakers ? ` These ${rows.length} speak most.` : "");
+  return panel("Its speakers", note, "dumbbell", rows, dumbbellParameters(asked, "this speaker, in this group"));
+}
+
+function otherModels(asked, { subgroup }) {
+  if (asked.isPair || subgroup === null || report.models.length < 2) return null;
+  const rows = report.models
+    .map((label, model) => ({ label, ...valuesOf(question(asked.place.metric, model, asked.place.model), subgroup) }))
+    .filter((row, model) => model !== asked.place.model && row.difference !== null)
+    .sort((a, b) => improvement(b.difference - a.difference, asked.metric));
+  const note = rows.length > 3 ? `The 3 best of the ${rows.length} others on this group.` : "On this group.";
+  const parameters = valueParameters(asked, { before_name: asked.model, after_name: "the other model" });
+  return panel("Does another model do better?", `${note} Compare two to test it.`, "dumbbell", rows.slice(0, 3), parameters);
+}

@@ -1,0 +1,1 @@
+"""Takes out of the report what should not be mailed."""

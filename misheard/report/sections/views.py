@@ -1,0 +1,142 @@
+"""What the page shows for each model and each pair: the verdict and the findings, and then the details."""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+from misheard.queries import answers, wording
+from misheard.queries.answers import Comparison, Weaknesses
+from misheard.queries.marts import Marts, Row
+from misheard.queries.report import subgroups
+from misheard.queries.report.members import Asked, Members
+from misheard.queries.report.question import Question
+from misheard.report import limits
+from misheard.report.charts.chart_rows import listed, shapley_rows, speaker_rows
+from misheard.report.page.packing import size_of
+from misheard.report.sections.coverage import coverage
+from misheard.report.sections.findings import described
+from misheard_ingest.notes import counted
+
+
+@dataclass(frozen=True)
+class View:
+    """`page` is what the browser gets. Its findings are in the order of `found`, the marts' rows."""
+
+    question: Question
+    overall: Row
+    found: list[Row]
+    page: Row
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A finding that the reader can look into, with the utterances that show it best."""
+
+    question: Question
+    page: Row
+    telling: list[str]
+
+
+def brief_views(marts: Marts, models: list[str]) -> list[View]:
+    """As many as fit, the likeliest to be wanted first."""
+    views, room = [], limits.VERDICT_BYTES
+    for question in _questions(marts, models):
+        views.append(_brief(marts, question))
+        room -= size_of(views[-1].page)
+        if room < 0:
+            break
+    return views
+
+
+def add_details(marts: Marts, views: list[View], items: list[Row], *, with_utterances: bool) -> list[Opened]:
+    views, opened, room = views[: limits.DETAILED_VIEWS], [], limits.DETAIL_BYTES
+    asked = [
+        Asked(view.question, row, view.overall.get("metric_value")) for view in views for row in view.found
+    ]
+    members = Members(marts, asked)
+    speakers, telling = iter(members.speakers()), iter(members.most_telling() if with_utterances else [])
+    for view in views:
+        question, before = view.question, size_of(view.page)
+        view.page["coverage"] = coverage(marts, question)
+        view.page["histogram"] = subgroups.histogram(marts, question)
+        view.page["shares"] = _shares(marts, question)
+        for row, page in zip(view.found, view.page["findings"], strict=True):
+            page["speakers"] = _speakers(next(speakers), named=with_utterances)
+            # The page explains the others from its own table of subgroups.
+            is_unlisted = page["is_searched"] and page["subgroup"] is None
+            page["shapley"] = shapley_rows(marts, row, question, items) if is_unlisted else None
+            opened.append(Opened(question, page, next(telling, [])))
+        room -= size_of(view.page) - before
+        if room < 0:
+            break
+    return opened
+
+
+def _speakers(rows: list[Row], *, named: bool) -> Row:
+    counts = {key: rows[0][key] for key in ("n_speakers", "n_worse", "n_better") if rows}
+    return {"rows": speaker_rows(rows, named=named), **counts}
+
+
+def _shares(marts: Marts, question: Question) -> str | None:
+    for row in subgroups.gain_summary(marts, question):
+        return (
+            f"{question.model} is better in {row['share_better']:.1%} of {row['n_subgroups']:,} subgroups, "
+            f"worse in {row['share_worse']:.1%} and the same in {row['share_equal']:.1%}."
+        )
+    return None
+
+
+def _questions(marts: Marts, models: list[str]) -> list[Question]:
+    """Each model; each against the one before it, and against the first; the rest, forwards first."""
+
+    def unlikeliness(pair: tuple[int, int]) -> tuple[bool, bool, bool, int]:
+        old, new = pair
+        return new < old, new != old + 1, old != 0, abs(new - old)
+
+    pairs = sorted(permutations(range(len(models)), 2), key=unlikeliness)
+    subjects = [(model, None) for model in models] + [(models[new], models[old]) for old, new in pairs]
+    return [Question(model, metric, old) for model, old in subjects for metric in marts.metrics]
+
+
+def _brief(marts: Marts, question: Question) -> View:
+    answer = question.answer(marts)
+    found = listed(answer)
+    compared = [question.model] if question.old is None else [question.old, question.model]
+    page = {
+        "verdict": answer.verdict,
+        "tiles": [*_overall_tiles(answer), _findings_tile(marts, found)],
+        "caveats": answers.caveats(marts, compared, question.metric),
+        "findings": [described(row, question, answer.overall, marts.unit) for row in found],
+    }
+    return View(question, answer.overall, found, page)
+
+
+def _overall_tiles(answer: Weaknesses | Comparison) -> list[list[str]]:
+    """Each tile is a heading, a figure and a note."""
+    row, metric = answer.overall, answer.metric
+    name = wording.name(metric)
+    if isinstance(answer, Weaknesses):
+        return [
+            [f"Overall {name}", wording.value(row["metric_value"], metric), wording.value_range(row, metric)]
+        ]
+    old, new = (wording.value(row[key], metric) for key in ("value_from", "value_to"))
+    tiles = [
+        [f"Overall {name}", f"{old} → {new}", f"{answer.old}, then {answer.new}"],
+        ["Change", wording.size_and_direction(row["gain"], metric), wording.change_range(row, metric)],
+    ]
+    if row["n_better"] is not None and not metric.is_estimate:
+        is_new = (
+            row["n_fixed"] is not None and row["n_fixed"] + row["n_broken"] < row["n_better"] + row["n_worse"]
+        )
+        repaired = f"{row['n_fixed']:,} fully fixed, {row['n_broken']:,} newly wrong" if is_new else ""
+        tiles.append(["Utterances better / worse", f"{row['n_better']:,} / {row['n_worse']:,}", repaired])
+    return tiles
+
+
+def _findings_tile(marts: Marts, found: list[Row]) -> list[str]:
+    n_confirmed = sum(bool(row["is_significant"]) for row in found)
+    leads = counted(len(found) - n_confirmed, "lead")
+    return [
+        "Findings",
+        f"{n_confirmed} confirmed",
+        f"and {leads}, of {counted(marts.info['n_subgroups'], 'subgroup')}",
+    ]
