@@ -1,4 +1,4 @@
-"""Acoustic attributes beside pydub and librosa: speed, agreement and memory.
+"""Acoustic attributes beside pydub and pYIN: speed, agreement and memory.
 
     python -m benchmarks.acoustics [--clips 2000] [--peer-clips 300] [--largest 100000]
 
@@ -43,16 +43,15 @@ def measured(paths, wanted, folder=None):
         return measure([Clip(str(path)) for path in paths], wanted, cache, workers)
 
 
-def librosa_pitch(path, method):
+def pyin_pitch(path):
     import librosa
 
     samples, rate = soundfile.read(path, dtype="float32")
     lowest, highest = PITCH_RANGE_HZ
-    track = getattr(librosa, method)(
+    track, is_voiced, _ = librosa.pyin(
         samples, fmin=lowest, fmax=highest, sr=rate, frame_length=1024, hop_length=320
     )
-    pitches = track[0][track[1]] if method == "pyin" else track
-    return np.median(pitches) if len(pitches) else np.nan
+    return np.median(track[is_voiced]) if is_voiced.any() else np.nan
 
 
 def print_table(*rows):
@@ -99,20 +98,13 @@ def cost_extras(wavs, originals, seconds):
     )
 
 
-def compare_pitch(wavs, seconds, n_peer):
-    rows = []
-    for method, count in [("yin", n_peer), ("pyin", PYIN_CLIPS)]:
-        librosa_pitch(wavs[0], method)  # compiles
-        table, our_time = timed(measured, wavs[:count], ["median_pitch_hz"])
-        theirs, their_time = timed(list, (librosa_pitch(path, method) for path in wavs[:count]))
-        close = np.abs(table["median_pitch_hz"].to_numpy() / theirs - 1) <= 0.05
-        speed = seconds[:count].sum() / their_time
-        # Plain yin has no voicing decision, so its median is not one of the voice.
-        agreement = f"{close.mean():.0%}" if method == "pyin" else ""
-        rows.append(
-            [f"librosa.{method}", str(len(close)), f"{speed:,.0f}", f"{their_time / our_time:.1f}", agreement]
-        )
-    print_table(["pitch by", "clips", "× real time", "Misheard is faster by", "medians within 5%"], *rows)
+def compare_pitch(wavs):
+    pyin_pitch(wavs[0])  # compiles
+    table, our_time = timed(measured, wavs, ["median_pitch_hz"])
+    theirs, their_time = timed(list, map(pyin_pitch, wavs))
+    close = np.abs(table["median_pitch_hz"].to_numpy() / theirs - 1) <= 0.05
+    print(f"\nPitch is {their_time / our_time:.0f} times as fast as librosa.pyin.")
+    print(f"Its median is within 5% of pyin's on {close.sum()} of {len(close)} clips.")
 
 
 class Segments(Sequence):
@@ -166,7 +158,7 @@ def main():
         n_peer = options.peer_clips
         compare_with_pydub(wavs, seconds, n_peer, Path(folder))
         cost_extras(wavs[:n_peer], originals[:n_peer], seconds[:n_peer])
-        compare_pitch(wavs, seconds, n_peer)
+        compare_pitch(wavs[:PYIN_CLIPS])
         show_memory(wavs, options.largest)
 
 

@@ -78,9 +78,9 @@ def sampled(n_clips: int) -> pd.DataFrame:
     return utterances.assign(audio=[str(SPEECH / path) for path in utterances.audio])
 
 
-def check(n_clips: int) -> None:
+def check(n_clips: int, hubs: list[str]) -> None:
     models = {}
-    for hub in PIPELINE_OPTIONS:
+    for hub in hubs:
         file = SPEECH / f"{hub.partition('/')[2]}.csv"
         models[hub] = {"hub": hub, "language": "en"}
         models[f"{hub}, published"] = {"path": file, "hypothesis": "hypothesis"}
@@ -97,7 +97,7 @@ def check(n_clips: int) -> None:
         print("| {} | {} | {} | {:.2f} | {:.2f} |".format(*row))
 
 
-def main(n_clips: int = DEFAULT_CLIPS) -> None:
+def main(n_clips: int, hubs: list[str]) -> None:
     utterances = sampled(n_clips)
     paths = utterances.audio.tolist()
     seconds = sum(soundfile.info(path).duration for path in paths)
@@ -107,7 +107,8 @@ def main(n_clips: int = DEFAULT_CLIPS) -> None:
     print(f"{n_clips} clips, {seconds:.0f} s of speech. Ratios are to the pipeline at its defaults.\n")
     print("| model | run by | × real time, CPU | clock ratio | CPU ratio | WER % | same text as greedy |")
     print("|---|---|---|---|---|---|---|")
-    for hub, variants in PIPELINE_OPTIONS.items():
+    for hub in hubs:
+        variants = PIPELINE_OPTIONS[hub]
         with quiet():
             pipeline = transformers.pipeline("automatic-speech-recognition", hub)
             runs = {name: timed(partial(with_pipeline, pipeline, variants[name]), paths) for name in variants}
@@ -129,5 +130,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=int, nargs="?", default=DEFAULT_CLIPS)
     parser.add_argument("--check", action="store_true")
+    parser.add_argument("--model", action="append", choices=PIPELINE_OPTIONS, help="by default, both")
     options = parser.parse_args()
-    (check if options.check else main)(options.clips)
+    (check if options.check else main)(options.clips, options.model or list(PIPELINE_OPTIONS))
