@@ -6,6 +6,8 @@ The large sets are generated from real transcripts; see `generated_pairs`.
 """
 
 import csv
+import gzip
+import json
 import multiprocessing
 import os
 import random
@@ -64,6 +66,36 @@ def speech(folder: Path = REAL_DATA) -> Corpus:
     return list(references.values()), {
         name: [texts[id] for id in references] for name, texts in models.items()
     }
+
+
+def afrispeech(folder: Path = REAL_DATA) -> Corpus:
+    def read(path: Path, column: str) -> dict[str, str]:
+        with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
+            return {row["idx"]: row[column] for row in csv.DictReader(file)}
+
+    references = read(folder / "afrispeech/utterances.csv.gz", "reference")
+    paths = sorted(folder.glob("afrispeech/[atw]*.csv.gz"))
+    models = {path.name.removesuffix(".csv.gz"): read(path, "prediction") for path in paths}
+    return list(references.values()), {
+        name: [texts[id] for id in references] for name, texts in models.items()
+    }
+
+
+def edacc(folder: Path = REAL_DATA) -> Corpus:
+    return _json_lines(folder / "edacc", "utt_id", "ref_raw", "hyp_raw")
+
+
+def checkpoints(folder: Path = REAL_DATA) -> Corpus:
+    return _json_lines(folder / "checkpoints", "path", "ref", "hyp")
+
+
+def _json_lines(folder: Path, id: str, reference: str, hypothesis: str) -> Corpus:
+    models = {}
+    for path in sorted(folder.glob("*.jsonl.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as file:
+            records = sorted(map(json.loads, file), key=lambda record: record[id])
+        models[path.name.removesuffix(".jsonl.gz")] = [record[hypothesis] for record in records]
+    return [record[reference] for record in records], models
 
 
 def generated_pairs(count: int, number_share: float = 0.25) -> Corpus:

@@ -38,15 +38,31 @@ def score_transcripts(
     source = corpus.files.utterances
     if hypotheses and references.null_count and not blank_is_unknown:
         _check_none_is_absent(corpus)
-    normalizer = scoring.choose_normalizer(references, study.normalizer)
+    languages, others = (
+        corpus.utterances[name] if corpus.has(name) else None for name in ("language", "other_references")
+    )
     try:
+        # Only `english` suits every language that a column may name.
+        normalizer = scoring.choose_normalizer(
+            references, study.normalizer or (None if languages is None else "english"), study.language
+        )
         scores = scoring.score(
-            references, list(hypotheses.values()), normalizer, workers, alternatives=source.has_alternatives
+            references,
+            list(hypotheses.values()),
+            normalizer,
+            workers,
+            alternatives=source.has_alternatives,
+            language=study.language,
+            languages=languages,
+            other_references=others,
+            replace=study.replace,
         )
     except scoring.TranscriptError as error:
         file = source.name if error.model is None else corpus.outputs[list(hypotheses)[error.model]].source
         utterance_id = corpus.utterances["utterance_id"][error.row].as_py()
         raise InputError(f"{file}: the transcript of {utterance_id!r} {error.problem}") from None
+    except InputError as error:
+        raise InputError(f"{study.name}: {error}") from None
 
     has_unknown = blank_is_unknown and references.null_count > 0
 

@@ -1,10 +1,11 @@
 """Aligns one hypothesis with its reference."""
 
+import re
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from misheard_ingest.scoring.scripts import join_unspaced
+from misheard_ingest.scoring.languages.scripts import join_unspaced
 
 _LETTERS = {"replace": "S", "delete": "D", "insert": "I"}
 _RUNAWAY_EXTRA_WORDS = 10
@@ -21,8 +22,9 @@ class Tokens(NamedTuple):
     characters: str
 
 
-def tokens(text: str) -> Tokens:
-    return Tokens(text, text.split(), text if text.isascii() else join_unspaced(text))
+def tokens(words: list[str]) -> Tokens:
+    text = " ".join(words)
+    return Tokens(text, words, text if text.isascii() else join_unspaced(text))
 
 
 def align(reference: list[str], hypothesis: list[str]) -> str:
@@ -35,6 +37,24 @@ def align(reference: list[str], hypothesis: list[str]) -> str:
         steps.append("C" * (position - done) + _LETTERS[operation])
         done = position + (operation != "insert")
     return "".join(steps) + "C" * (len(reference) - done)
+
+
+def alignment_over(words: list[str], scored_hypothesis: str, alignment: str) -> str:
+    """The alignment with a step for each of a hypothesis's own words, which scoring may have rewritten."""
+    scored = scored_hypothesis.split()
+    if words == scored:
+        return alignment
+    steps = re.findall("D*[CSI]", alignment)  # each scored word, with the deletions before it
+    result = []
+    for block in Levenshtein.opcodes(scored, words):
+        own = steps[block.src_start : block.src_end]
+        if block.tag == "equal":
+            result += own
+        else:
+            joined = "".join(own)
+            letter = "S" if "S" in joined else "I" if "I" in joined else "C"
+            result.append("D" * joined.count("D") + letter * (block.dest_end - block.dest_start))
+    return "".join(result) + alignment[len(alignment.rstrip("D")) :]
 
 
 def character_errors(reference: str, hypothesis: str) -> int:

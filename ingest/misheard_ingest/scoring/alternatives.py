@@ -1,20 +1,20 @@
-"""sclite's `{ um / uh / @ }` alternatives and `(optional)` words: a reference with several readings."""
+"""sclite's `{ um / uh / @ }` alternatives and `(optional)` words: a text with several readings."""
 
 import re
 from collections.abc import Iterator
 from itertools import chain, islice, product
 
-from rapidfuzz.distance import Levenshtein
-
 from misheard_ingest.scoring.lattice import Choice, Lattice, Piece, closest_path
 from misheard_ingest.scoring.limits import MAX_NESTING
-from misheard_ingest.scoring.normalizers import Normalizer
+from misheard_ingest.scoring.text.words import Normalizer
 
 # Up to this many readings are each normalised whole, so that "twenty (uh) five" is 25.
 # A reference with more is cut into stretches that have no more than this.
 _MAX_LISTED = 64
 
 _SYNTAX = re.compile(r"([{}/]|(?<![^\s{}/])\(+[^(){}]*\)+(?![^\s{}/]))")
+_FRAGMENT = re.compile(r"(?<!\S)\((?:(\w+)-|-(\w+))\)(?!\S)")
+_CHOICE = re.compile(r"\{[^{}/]*+/[^{}]*+\}")
 _NOTHING = re.compile(r"(?<!\S)@(?!\S)")
 
 
@@ -23,23 +23,41 @@ class MarkupError(ValueError):
 
 
 class Readings:
-    """The ways in which one reference may be read."""
+    """The ways in which one text may be read."""
 
-    def __init__(self, reference: str, normalizer: Normalizer) -> None:
-        lattice = _parse(reference, normalizer)
+    def __init__(self, text: str, normalizer: Normalizer) -> None:
+        lattice = _parse(text, normalizer)
         is_listed = _count(lattice) <= _MAX_LISTED
         paths = islice(_paths(lattice), _MAX_LISTED if is_listed else 1)
         self._listed = [_joined(path, normalizer).words for path in paths]
         self._lattice = None if is_listed else _in_context(lattice, normalizer)
-        self.first = " ".join(self._listed[0])
+        self.first = self._listed[0]
 
-    def closest(self, hypothesis: list[str]) -> str:
-        """The normalised reading with the fewest errors; the first reading wins a tie."""
-        candidates = self._listed
+    def candidates(self, other: list[str]) -> list[list[str]]:
+        """Normalised readings, the first one first, among which is the closest to the other text."""
         if self._lattice:
-            candidates = [*candidates, _words(closest_path(self._lattice, hypothesis))]
-        best = min(candidates, key=lambda words: Levenshtein.distance(words, hypothesis))
-        return " ".join(best)
+            return [*self._listed, _words(closest_path(self._lattice, other))]
+        return self._listed
+
+
+def with_fragments_completed(reference: str, hypothesis: list[str]) -> str:
+    """A broken-off `(th-)` or `(-ing)` may be any word of the hypothesis that begins or ends so."""
+
+    def completed(fragment: re.Match[str]) -> str:
+        start, end = (fragment[1] or "").lower(), (fragment[2] or "").lower()
+        words = [word for word in vocabulary if word.lower().startswith(start) and word.lower().endswith(end)]
+        return f"{{ {' / '.join([fragment[0][1:-1], *words, '@'])} }}"
+
+    vocabulary = [word for word in dict.fromkeys(hypothesis) if word.replace("'", "").isalpha()]
+    return _FRAGMENT.sub(completed, reference)
+
+
+def has_fragment(reference: str) -> bool:
+    return _FRAGMENT.search(reference) is not None
+
+
+def has_choice(hypothesis: str) -> bool:
+    return "{" in hypothesis and _CHOICE.search(hypothesis) is not None
 
 
 def has_markup(reference: str) -> bool:
@@ -96,7 +114,7 @@ def _paths(lattice: Lattice) -> Iterator[list[Piece]]:
 
 
 def _piece(raw: str, normalizer: Normalizer) -> Piece:
-    return Piece(raw, normalizer(raw).split())
+    return Piece(raw, normalizer(raw))
 
 
 def _joined(path: list[Piece], normalizer: Normalizer) -> Piece:

@@ -1,15 +1,18 @@
 """Scores one batch of utterances for every model. This is what a worker runs."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from misheard_ingest.scoring.alignment import Tokens, align, character_errors, is_runaway, tokens
-from misheard_ingest.scoring.alternatives import MarkupError, Readings, has_markup
+from misheard_ingest.scoring.alignment import Tokens, character_errors, is_runaway
+from misheard_ingest.scoring.alternatives import MarkupError
+from misheard_ingest.scoring.languages.scripts import has_unspaced
 from misheard_ingest.scoring.limits import TranscriptError
-from misheard_ingest.scoring.normalizers import normalizer_for
-from misheard_ingest.scoring.scripts import has_other_script, has_unspaced
+from misheard_ingest.scoring.reference import Reference
+from misheard_ingest.scoring.text.normalizers import judged_language
+from misheard_ingest.scoring.text.replacing import replacer
 
 REFERENCE_SCHEMA = pa.schema(
     {"normalized_reference": pa.string(), "n_words": pa.int32(), "n_characters": pa.int32()}
@@ -35,12 +38,21 @@ _Row = tuple[object, ...]
 
 
 @dataclass(frozen=True)
+class Settings:
+    normalizer: str
+    usual_language: str
+    alternatives: bool
+    replace: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Batch:
     first_row: int
     references: list[str]
+    other_references: list[list[str | None] | None]
+    languages: list[str | None]  # where stated
     hypotheses: list[list[str]]  # a list a model
-    normalizer: str
-    alternatives: bool
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -48,37 +60,42 @@ class ScoredBatch:
     references: pa.RecordBatch
     models: list[pa.RecordBatch]
     n_unspaced: int
-    n_other_script: int
+    judged_languages: Counter[str]
 
 
 def score_batch(batch: Batch) -> ScoredBatch:
+    settings = batch.settings
+    replaced = replacer(settings.replace)
     reference_rows: list[_Row] = []
     model_rows: list[list[_Row]] = [[] for _ in batch.hypotheses]
     models = list(zip(batch.hypotheses, model_rows, strict=True))
+    judged = []
     for row, text in enumerate(batch.references):
-        normalizer = normalizer_for(text, batch.normalizer)
-        readings = None
-        if batch.alternatives and has_markup(text):
-            try:
-                readings = Readings(text, normalizer)
-            except MarkupError as error:
-                raise TranscriptError(batch.first_row + row, None, str(error)) from None
-        reference = tokens(readings.first if readings else normalizer(text))
-        reference_rows.append((reference.text, len(reference.words), len(reference.characters)))
-        for texts, rows in models:
-            hypothesis = tokens(normalizer(texts[row]))
-            scored = tokens(readings.closest(hypothesis.words)) if readings else reference
-            rows.append(_model_row(reference, scored, hypothesis))
+        # The reference alone decides, so that what one model writes cannot change how it is scored.
+        language = batch.languages[row]
+        if language is None:
+            language = judged_language(text, settings.normalizer, settings.usual_language)
+            judged.append(language)
+        texts = [replaced(text)]
+        if others := batch.other_references[row]:
+            texts += [replaced(other) for other in others if other and other.strip()]
+        try:
+            reference = Reference(texts, settings.normalizer, language, settings.alternatives)
+            first = reference.first
+            reference_rows.append((first.text, len(first.words), len(first.characters)))
+            for hypotheses, rows in models:
+                rows.append(_model_row(first, *reference.compare(replaced(hypotheses[row]))))
+        except MarkupError as error:
+            raise TranscriptError(batch.first_row + row, None, str(error)) from None
     return ScoredBatch(
         _columns(reference_rows, REFERENCE_SCHEMA),
         [_columns(rows, MODEL_SCHEMA) for rows in model_rows],
         sum(map(has_unspaced, batch.references)),
-        sum(map(has_other_script, batch.references)),
+        Counter(judged),
     )
 
 
-def _model_row(reference: Tokens, scored: Tokens, hypothesis: Tokens) -> _Row:
-    alignment = align(scored.words, hypothesis.words)
+def _model_row(reference: Tokens, scored: Tokens, hypothesis: Tokens, alignment: str) -> _Row:
     return (
         None if scored.text == reference.text else scored.text,
         hypothesis.text,
@@ -90,7 +107,7 @@ def _model_row(reference: Tokens, scored: Tokens, hypothesis: Tokens) -> _Row:
         len(scored.characters),
         character_errors(scored.characters, hypothesis.characters),
         alignment,
-        not any(map(str.isalnum, hypothesis.text)),  # the English rules leave "." of "..."
+        not any(map(str.isalnum, hypothesis.text)),  # Whisper's rules leave "." of "..."
         is_runaway(scored, hypothesis, alignment),
     )
 

@@ -1,6 +1,8 @@
 """Scores whole columns of transcripts, in batches of about equal work."""
 
-from collections.abc import Sequence
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,12 +11,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from misheard_ingest.notes import counted
+from misheard_ingest.errors import InputError
 from misheard_ingest.readers.cells import without_debris
 from misheard_ingest.runtime.progress import progress
-from misheard_ingest.scoring.batch import MODEL_SCHEMA, REFERENCE_SCHEMA, Batch, ScoredBatch, score_batch
+from misheard_ingest.scoring.batch import (
+    MODEL_SCHEMA,
+    REFERENCE_SCHEMA,
+    Batch,
+    ScoredBatch,
+    Settings,
+    score_batch,
+)
+from misheard_ingest.scoring.languages.codes import UNKNOWN, language_code
+from misheard_ingest.scoring.languages.detection import language_of, main_language
 from misheard_ingest.scoring.limits import MAX_CHARACTERS, TranscriptTooLongError
-from misheard_ingest.scoring.normalizers import check_name
+from misheard_ingest.scoring.text.markup import speech_of
+from misheard_ingest.scoring.text.normalizers import check_name
 from misheard_ingest.workers import Workers
 
 # Work is counted in characters to normalise; a core does some millions a second.
@@ -22,6 +34,7 @@ _WORK_PER_TEXT = 20
 _CELLS_PER_CHARACTER = 10_000  # of the edit-distance table, filled in the time that one character takes
 _BATCH_WORK = 300_000
 _HEAVY_WORK = 12_000_000
+_SAMPLE_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,18 @@ class Scores:
     notes: tuple[str, ...] = ()
 
 
+def choose_normalizer(references: pa.ChunkedArray, setting: str | None, language: str | None = None) -> str:
+    """The setting, or else `english` if any of a sample of the references is English, or else `basic`."""
+    if setting is not None:
+        check_name(setting)
+        return setting
+    if language is not None:
+        return "english" if _stated(language) == "en" else "basic"
+    texts = _sample(references)
+    usual = main_language(texts)
+    return "english" if usual == "en" or any(language_of(text, usual) == "en" for text in texts) else "basic"
+
+
 def score(
     references: pa.ChunkedArray,
     hypotheses: Sequence[pa.ChunkedArray],
@@ -40,11 +65,17 @@ def score(
     workers: Workers,
     *,
     alternatives: bool = False,
+    language: str | None = None,
+    languages: pa.ChunkedArray | None = None,
+    other_references: pa.ChunkedArray | None = None,
+    replace: Mapping[str, str] | None = None,
 ) -> Scores:
     """Normalise the texts and align each model's with the references, row by row. A null text is empty.
 
-    With `alternatives`, sclite's markup in a reference is resolved, for each hypothesis, to the reading with
-    the fewest errors. Raises TranscriptError for a text that is too long or whose markup is broken.
+    A row's language is its value in `languages`, or else `language`, or else is judged from its reference.
+    Each hypothesis is scored against the closest of its reference, its list of `other_references` and, with
+    `alternatives`, the readings of sclite's markup in them. `replace` is applied to every text first.
+    Raises TranscriptError for a text that is too long or whose markup is broken.
     """
     check_name(normalizer)
     if any(len(column) != len(references) for column in hypotheses):
@@ -52,10 +83,23 @@ def score(
     columns = [_as_text(column) for column in (references, *hypotheses)]
     work = _work_per_row(columns)
     starts = np.unique((np.cumsum(work) - work) // _BATCH_WORK, return_index=True)[1].tolist()
+    stated = None if language is None else _stated(language)
+    usual = stated or ("en" if normalizer == "none" else main_language(_sample(columns[0])))
+    if usual == UNKNOWN and normalizer == "whisper":
+        usual = "en"  # names or jargon
+    settings = Settings(normalizer, usual, alternatives, dict(replace or {}))
 
     def batch(start: int, end: int) -> Batch:
         texts = [column[start:end].to_pylist() for column in columns]
-        return Batch(start, texts[0], texts[1:], normalizer, alternatives)
+        others = (
+            [None] * (end - start) if other_references is None else other_references[start:end].to_pylist()
+        )
+        codes = [stated] * (end - start)
+        if languages is not None:
+            codes = [
+                language_code(value) or stated for value in languages[start:end].cast(pa.string()).to_pylist()
+            ]
+        return Batch(start, texts[0], others, codes, texts[1:], settings)
 
     batches = (batch(start, end) for start, end in pairwise([*starts, len(references)]))
     scored: list[ScoredBatch] = []
@@ -71,7 +115,7 @@ def score(
             pa.Table.from_batches([result.models[model] for result in scored], MODEL_SCHEMA)
             for model in range(len(hypotheses))
         ],
-        (*_notes(scored, normalizer, len(references)), *_apostrophe_notes(columns, normalizer)),
+        _notes(scored, len(references)),
     )
 
 
@@ -79,15 +123,21 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return without_debris(column.cast(pa.large_string()).fill_null(""))
 
 
-def _apostrophe_notes(columns: list[pa.ChunkedArray], normalizer: str) -> list[str]:
-    if normalizer != "english":
-        return []
-    n = sum(pc.sum(pc.match_substring_regex(column, r"\w’\w"), min_count=0).as_py() for column in columns)
-    note = (
-        f"Curly apostrophes split a word in {counted(n, 'transcript')}, as in published rates: "
-        "don’t does not match don't. Replace ’ with ' in the files to score them alike."
-    )
-    return [note] if n else []
+def _stated(language: str) -> str:
+    code = language_code(language)
+    if code is None:
+        raise InputError(
+            f"`language: {language}` names no language. Give a code such as de or pt-BR, or remove it."
+        )
+    return code
+
+
+def _sample(references: pa.ChunkedArray) -> list[str]:
+    texts = references.cast(pa.large_string()).drop_null()
+    if len(texts) > _SAMPLE_ROWS:
+        texts = texts.take(sorted(random.Random(0).sample(range(len(texts)), _SAMPLE_ROWS)))
+    starts = map(speech_of, pc.utf8_slice_codeunits(texts, 0, 1_000).to_pylist())
+    return [text for text in starts if text.strip()]
 
 
 def _work_per_row(columns: list[pa.ChunkedArray]) -> NDArray[np.int64]:
@@ -108,16 +158,18 @@ def _checked_lengths(column: pa.ChunkedArray, model: int | None) -> NDArray[np.i
     return lengths
 
 
-def _notes(scored: list[ScoredBatch], normalizer: str, n_rows: int) -> tuple[str, ...]:
+def _notes(scored: list[ScoredBatch], n_rows: int) -> tuple[str, ...]:
     notes = []
     if n_unspaced := sum(result.n_unspaced for result in scored):
         notes.append(
             f"Scored by character: {n_unspaced:,} of {n_rows:,} references, written in a script without "
             "spaces. Each character of that script counts as one word in WER and n_words."
         )
-    if normalizer == "english" and (n_other := sum(result.n_other_script for result in scored)):
+    judged = sum((result.judged_languages for result in scored), Counter[str]())
+    if judged.keys() - {"en"}:
+        counts = (f"{'unknown' if code == UNKNOWN else code} {n:,}" for code, n in judged.most_common())
         notes.append(
-            f"Normalised with `basic` instead of `english`: {n_other:,} of {n_rows:,} references, which "
-            "hold words in another script, and their hypotheses."
+            f"Languages judged from the references, each scored by its own rules: {', '.join(counts)}. "
+            "Set `language` if that is wrong."
         )
     return tuple(notes)

@@ -6,13 +6,9 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from whisper_normalizer.english import EnglishTextNormalizer
 
-from benchmarks.scoring import artie, speech
 from misheard_ingest.scoring import MAX_CHARACTERS, TranscriptTooLongError, choose_normalizer, score
 from misheard_ingest.workers import Workers
-
-LIBRARY = EnglishTextNormalizer()
 
 
 def column(texts):
@@ -36,26 +32,6 @@ def jiwer_alignment(chunks):
         * max(chunk.ref_end_idx - chunk.ref_start_idx, chunk.hyp_end_idx - chunk.hyp_start_idx)
         for chunk in chunks
     )
-
-
-@pytest.mark.parametrize(
-    ("read", "n_words", "published"),
-    [
-        (artie, 14_729, [23.84, 33.54, 24.52, 48.65, 42.22, 40.91, 32.64, 59.07, 25.05]),
-        (speech, 27_261, [48.05, 45.53]),
-    ],
-)
-def test_real_data_gives_the_published_rates_and_jiwers_alignments(real_data, read, n_words, published):
-    references, models = read(real_data)
-    scores = score(column(references), [column(texts) for texts in models.values()], "english", Workers())
-    assert sum(scores.references["n_words"].to_pylist()) == n_words
-    rates = [round(100 * sum(map(errors, table.to_pylist())) / n_words, 2) for table in scores.models]
-    assert rates == published
-    assert all(note.startswith("Curly apostrophes") for note in scores.notes)
-    normalized = list(map(LIBRARY, references))
-    for texts, table in zip(models.values(), scores.models, strict=True):
-        peer = jiwer.process_words(normalized, list(map(LIBRARY, texts)))
-        assert table["alignment"].to_pylist() == list(map(jiwer_alignment, peer.alignments))
 
 
 sentences = st.lists(st.sampled_from(["a", "b", "ab", "é", "cat"]), max_size=12).map(" ".join)
@@ -132,7 +108,7 @@ def test_a_number_in_words_equals_it_in_digits():
 
 def test_a_hindi_vowel_mark_is_one_error_in_one_word():
     row = score_one("मुझे किताब दो।", "मुझे कताब दो")
-    assert (row["alignment"], row["character_errors"], row["notes"]) == ("CSC", 1, ())
+    assert (row["alignment"], row["character_errors"]) == ("CSC", 1)
 
 
 @pytest.mark.parametrize("setting", [None, "none"])
@@ -158,7 +134,7 @@ def test_unspaced_scripts_are_scored_by_character(reference, hypothesis, alignme
 def test_english_does_not_mangle_a_stray_row_in_another_script():
     scores = score(column(["fifty", "किताब दो"]), [column(["50", "कताब दो"])], "english", Workers())
     assert scores.models[0]["alignment"].to_pylist() == ["C", "SC"]
-    assert "`basic` instead of `english`: 1 of 2" in scores.notes[0]
+    assert "its own rules: en 1, hi 1" in scores.notes[0]
 
 
 def test_an_hour_long_transcript():

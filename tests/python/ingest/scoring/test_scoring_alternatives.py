@@ -1,8 +1,11 @@
 import random
+from contextlib import suppress
 from itertools import product
 
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from misheard_ingest.scoring import TranscriptError, score
@@ -34,6 +37,42 @@ def test_the_closest_reading_is_scored(reference, hypothesis, first, scored, err
     row = score_one(reference, hypothesis)
     assert (row["normalized_reference"], row["scored_reference"], row["errors"]) == (first, scored, errors)
     assert row["reference_words"] == len((first if scored is None else scored).split())
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "errors"),
+    [
+        ("we (re-) ran it", "we really ran it", 0),
+        ("we (re-) ran it", "we ran it", 0),
+        ("we (re-) ran it", "we all ran it", 1),
+        ("we were (-ing) there", "we were going there", 0),
+        ("she had left", "{ she would / she had } left { now / @ }", 0),
+        ("she had left", "{ he / we } had left", 1),
+        ("she { has / had } left", "she { is / had } left", 0),
+    ],
+)
+def test_fragments_and_alternatives_in_a_hypothesis(reference, hypothesis, errors):
+    assert score_one(reference, hypothesis, "english")["errors"] == errors
+
+
+def test_the_closest_of_several_references_is_scored():
+    references = pa.chunked_array([["ring Jon", "ring Jon", "ring Jon"]])
+    others = pa.chunked_array([[["ring up John", None], ["", "ring John"], None]])
+    hypotheses = pa.chunked_array([["ring up john", "", "ring john"]])
+    scores = score(references, [hypotheses], "english", Workers(), other_references=others)
+    assert scores.references["n_words"].to_pylist() == [2, 2, 2]
+    assert scores.models[0].select(["scored_reference", "reference_words", "alignment"]).to_pydict() == {
+        "scored_reference": ["ring up john", None, None],
+        "reference_words": [3, 2, 2],
+        "alignment": ["CCC", "DD", "CS"],
+    }
+
+
+@given(st.lists(st.sampled_from([*"{{}}//()@-  ", "a", "two", "'s", "["]), max_size=30).map("".join))
+def test_any_markup_is_read_or_refused(reference):
+    with suppress(TranscriptError):
+        row = score_one(reference, "", "english")
+        assert row["deletions"] == row["reference_words"] <= row["n_words"]
 
 
 def test_markup_is_text_unless_asked_for():

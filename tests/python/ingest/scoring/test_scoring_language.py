@@ -3,7 +3,9 @@ import pytest
 
 from benchmarks.scoring import artie, speech
 from misheard_ingest.errors import InputError
-from misheard_ingest.scoring import choose_normalizer
+from misheard_ingest.scoring import choose_normalizer, score
+from misheard_ingest.scoring.languages.codes import language_code
+from misheard_ingest.workers import Workers
 
 ENGLISH = {
     "prose": ["The café opens at nine.", "I don't think she has been there."],
@@ -36,6 +38,8 @@ OTHER = {
     "thai": ["สวัสดีครับ"],
     "chinese": ["今天天气很好"],
     "russian": ["Привет, мой друг"],
+}
+MIXED = {
     "code-switched": ["please play the song by 周杰伦 for me"],
     "multilingual": ["I think that they have gone."] * 4 + ["Nous avons mangé dans la cuisine."],
 }
@@ -61,22 +65,56 @@ def test_every_part_of_the_real_data_is_english(real_data):
             assert choose(references[start : start + 100]) == "english", start
 
 
-def test_a_large_set_is_judged_by_all_of_it():
-    assert choose(["turn the lights off"] * 20_000 + OTHER["hindi"] * 2_000) == "basic"
-
-
-def test_a_stray_row_does_not_change_the_language():
-    texts = ["turn the lights off"] * 200 + OTHER["hindi"]
-    assert choose(texts) == choose(texts, "english") == "english"
-
-
-@pytest.mark.parametrize("kind", ["hindi", "thai", "chinese", "russian"])
-def test_english_is_refused_on_another_script(kind):
-    with pytest.raises(InputError, match=r"`normalizer: english`.*`normalizer: basic`"):
-        choose(OTHER[kind], "english")
+@pytest.mark.parametrize("kind", MIXED)
+def test_a_set_with_some_english_gets_english(kind):
+    assert choose(MIXED[kind]) == "english"
 
 
 def test_a_setting_is_kept():
     assert choose(OTHER["french"], "english") == "english"
     assert choose(OTHER["hindi"], "none") == "none"
     assert choose(ENGLISH["prose"], "basic") == "basic"
+
+
+ROWS = [
+    ("en", "we met fifty of them at the café", "We met 50 of them at the cafe.", 0),
+    ("de", "das ist wirklich schön", "das ist wirklich schon", 1),
+    ("de", "wir haben zwanzig Minuten", "wir haben 20 Minuten", 0),
+    ("fr", "elle a trente ans", "elle a 30 ans", 0),
+    ("zh", "他们有三个问题", "他們有3個問題", 0),
+    ("ru", "она ещё не пришла", "она еще не пришла", 0),
+]
+
+
+@pytest.mark.parametrize("is_stated", [True, False])
+@pytest.mark.parametrize("n_english", [1, 50])
+def test_each_utterance_gets_the_rules_of_its_own_language(is_stated, n_english):
+    *columns, errors = zip(*(ROWS[:1] * n_english + ROWS[1:]), strict=True)
+    languages, references, hypotheses = (pa.chunked_array([column]) for column in columns)
+    normalizer = choose_normalizer(references, None)
+    scores = score(
+        references, [hypotheses], normalizer, Workers(), languages=languages if is_stated else None
+    )
+    assert tuple(len(each.replace("C", "")) for each in scores.models[0]["alignment"].to_pylist()) == errors
+    assert any("judged from the references" in note for note in scores.notes) != is_stated
+
+
+@pytest.mark.parametrize(
+    ("code", "forms"),
+    [
+        ("de", ["de", "DE", "de-DE", "de_at", "German", "Deutsch", "deu", "ger"]),
+        ("en", ["en_us", "English", "eng", "US English", "English (India)"]),
+        ("zh", ["cmn_hans_cn", "zh-TW", "Chinese", "Mandarin", "zho"]),
+        ("fa", ["fas", "Persian", "Farsi", "pes"]),
+        ("he", ["iw", "heb"]),
+        ("pt", ["Brazilian Portuguese", "português"]),
+        (None, [None, "", "unknown", "und", "n/a", "7"]),
+    ],
+)
+def test_a_language_as_people_write_it(code, forms):
+    assert [language_code(form) for form in forms] == [code] * len(forms)
+
+
+def test_a_language_that_is_none_is_refused():
+    with pytest.raises(InputError, match="`language: Germn` names no language"):
+        choose_normalizer(pa.chunked_array([["ja"]]), None, "Germn")

@@ -1,66 +1,81 @@
-"""Whisper's English normaliser, called on as little text as gives the same tokens.
+"""OpenAI's English rules for Whisper, run on as little text as gives the same tokens.
 
-The library makes some 70 passes over each text, yet most words come out the same wherever they stand.
+They make some 70 passes over each text, yet most words come out the same wherever they stand.
 So a text is cut at its spaces into chunks of three kinds:
 
 - A *free* chunk becomes plain words that no rule joins to a neighbour. It is normalised once, alone.
 - A *bound* chunk (a number, a contraction, a filler, a symbol) may interact with bound neighbours. All free
   chunks look alike to it, so a run of bound chunks is normalised once, between stand-ins for them.
-- A *reaching* chunk can change a free neighbour. The passage around it goes to the library.
+- A *reaching* chunk can change a free neighbour. The passage around it is normalised whole.
 
-Every rule and word list stays the library's own.
+The tables and the number rules are whisper-normalizer's, less the rules that it adds to OpenAI's.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
-from types import SimpleNamespace
 
-import whisper_normalizer
+from whisper_normalizer.basic import remove_symbols_and_diacritics
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from misheard_ingest.scoring.annotations import without_annotations
-from misheard_ingest.scoring.basic import basic
-from misheard_ingest.scoring.memo import Memo
-from misheard_ingest.scoring.scripts import stream_safe
+from misheard_ingest.scoring.languages.scripts import stream_safe
+from misheard_ingest.scoring.text.memo import Memo
 
-# The shortcuts follow from this release's rules. Any other release is called on whole texts.
-ANALYSED_RELEASE = "0.1.15"
+_NOT_OPENAIS = {r"\bkinda\b", r"\bsorta\b", r"\bdunno\b", r"\bcause\b"}
 
 _OPEN, _CLOSE, _REACHING = "\x01", "\x02", "\x03"
 _STAND_IN = "x"
 _LONG_TEXT = 200
 _LONG_GAP = re.compile(r"\s{3,}")
+_ANY_OPENER = re.compile(r"[\[<(]")
+_BRACKETS = ((re.compile(r"[\[<][^\]>]*+."), "]>"), (re.compile(r"\([^)]++."), ")"))
+_GAP_BEFORE_APOSTROPHE = re.compile(r"\s+'")
+_COMMA_IN_NUMBER = re.compile(r"(\d),(\d)")
+_FULL_STOP = re.compile(r"\.([^0-9]|$)")
+_SIGN_BEFORE_NO_NUMBER = re.compile(r"[.$¢€£]([^0-9])")
+_PERCENT_AFTER_NO_NUMBER = re.compile(r"([^0-9])%")
 
 
-class English:
-    """Call it on a text to get the library's tokens, joined by single spaces."""
+def without_brackets(text: str) -> str:
+    """Drop bracketed spans, in linear time. An opener that nothing closes becomes other punctuation."""
+    if not _ANY_OPENER.search(text):
+        return text
+    for span, closers in _BRACKETS:
+        # Past the last closer, each opener would be followed to the end of the text in vain.
+        end = max(map(text.rfind, closers)) + 1
+        text = span.sub("", text[:end]) + text[end:]
+    return _ANY_OPENER.sub("#", text)
+
+
+class WhisperEnglish:
+    """Call it on a text to get its words."""
 
     def __init__(self) -> None:
-        self._library = EnglishTextNormalizer()
-        self._has_shortcuts = whisper_normalizer.__version__ == ANALYSED_RELEASE
-        self._numbers = self._library.standardize_numbers
-        self._fillers = re.compile(self._library.ignore_patterns)
-        phrases = {pattern: pattern.replace(r"\b", "").split() for pattern in self._library.replacers}
+        library = EnglishTextNormalizer()
+        self._numbers = library.standardize_numbers
+        self._spellings = library.standardize_spellings
+        self._fillers = re.compile(library.ignore_patterns)
+        phrases = {
+            pattern: pattern.replace(r"\b", "").split()
+            for pattern in library.replacers
+            if pattern not in _NOT_OPENAIS
+        }
         # A rule cannot match a text without its cue. What precedes an apostrophe is no part of the cue,
-        # because the library first closes up "won 't".
+        # because "won 't" is closed up first.
         self._rules = [
-            (words[0][max(words[0].find("'"), 0) :], re.compile(pattern), self._library.replacers[pattern])
+            (words[0][max(words[0].find("'"), 0) :], re.compile(pattern), library.replacers[pattern])
             for pattern, words in phrases.items()
         ]
         self._second_words = tuple(words[1] for words in phrases.values() if len(words) > 1)  # 's been
         self._chunks = Memo(self._chunk)
         self._runs = Memo(self._run)
 
-    def __call__(self, text: str) -> str:
-        text = without_annotations(text.lower())
-        if not self._has_shortcuts:
-            return self._whole(text)
-        chunks = text.split(" ")
+    def __call__(self, text: str) -> list[str]:
+        chunks = without_brackets(text.lower()).split(" ")
         marks = list(map(self._chunks.__getitem__, chunks))
         if _REACHING in marks:
-            return " ".join(filter(None, self._passages(chunks, marks)))
-        return self._with_runs(marks)
+            return " ".join(self._passages(chunks, marks)).split()
+        return self._with_runs(marks).split()
 
     def _passages(self, chunks: list[str], marks: list[str]) -> Iterator[str]:
         """Normalise whole each passage that has a reaching chunk. Nothing reaches over two free chunks."""
@@ -92,16 +107,10 @@ class English:
             return _REACHING
         if "'" in chunk and self._fillers.sub("", chunk).lstrip().startswith("'"):
             return _REACHING  # it is glued to the word before
-        before_numbers: list[str] = []
-
-        def record(text: str) -> str:
-            before_numbers.append(text)
-            return text
-
-        result = self._call_library(chunk, record)
-        if "half" in before_numbers[0]:
+        tidied = self._before_numbers(chunk)
+        if "half" in tidied:
             return _REACHING  # "and a half" spans the free word "a"
-        words = before_numbers[0].split()
+        words = tidied.split()
         is_free = (
             "'" not in chunk
             and "".join(words).isalpha()
@@ -109,7 +118,7 @@ class English:
             and not words[0].startswith(self._second_words)
             and (len(words[0]) > 2 or " " in self._numbers.preprocess(f"4 {words[0]}"))  # 4 th
         )
-        return result if is_free else f"{_OPEN}{chunk}{_CLOSE}"
+        return self._from_numbers(tidied) if is_free else f"{_OPEN}{chunk}{_CLOSE}"
 
     def _run(self, run: str) -> str:
         """A run's tokens, less its stand-ins. The stand-in is itself free, so no run has it of its own."""
@@ -119,25 +128,26 @@ class English:
 
     def _whole(self, text: str) -> str:
         if len(text) > _LONG_TEXT:
-            # The library takes quadratic time over a long gap, such as "um um um ..." leaves behind.
+            # The rules take quadratic time over a long gap, such as "um um um ..." leaves behind.
             text = _LONG_GAP.sub("  ", self._fillers.sub("", stream_safe(text)))
         try:
-            return self._call_library(text, self._numbers)
+            return self._from_numbers(self._before_numbers(text))
         except (AssertionError, ValueError):
-            # It fails on a number of over 4,300 digits, which a model stuck on "one one one" can write.
+            # They fail on a number of over 4,300 digits, which a model stuck on "one one one" can write.
             words = text.split()
             if len(words) < 2:
-                return basic(text)
+                return " ".join(self._before_numbers(text).split())
             halves = words[: len(words) // 2], words[len(words) // 2 :]
             return " ".join(filter(None, (self._whole(" ".join(half)) for half in halves)))
 
-    def _call_library(self, text: str, numbers: Callable[[str], str]) -> str:
-        if not self._has_shortcuts:
-            return " ".join(self._library(text).split())
-        pruned = SimpleNamespace(
-            ignore_patterns=self._fillers,
-            replacers={pattern: replacement for cue, pattern, replacement in self._rules if cue in text},
-            standardize_numbers=numbers,
-            standardize_spellings=self._library.standardize_spellings,
-        )
-        return " ".join(EnglishTextNormalizer.__call__(pruned, text).split())
+    def _before_numbers(self, text: str) -> str:
+        text = _GAP_BEFORE_APOSTROPHE.sub("'", self._fillers.sub("", text))
+        for cue, pattern, replacement in self._rules:
+            if cue in text:
+                text = pattern.sub(replacement, text)
+        text = _FULL_STOP.sub(r" \1", _COMMA_IN_NUMBER.sub(r"\1\2", text))
+        return str(remove_symbols_and_diacritics(text, keep=".%$¢€£"))
+
+    def _from_numbers(self, text: str) -> str:
+        text = _SIGN_BEFORE_NO_NUMBER.sub(r" \1", self._spellings(self._numbers(text)))
+        return " ".join(_PERCENT_AFTER_NO_NUMBER.sub(r"\1 ", text).split())

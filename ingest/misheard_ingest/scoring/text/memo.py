@@ -1,18 +1,21 @@
 """A cache whose hits cost one dictionary look-up."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 _MAX_ENTRIES = 300_000
 _MAX_KEY_LENGTH = 60  # longer texts seldom recur
 
+_Result = TypeVar("_Result")
 
-class Memo(dict[str, str]):
+
+class Memo(dict[str, _Result]):
     """`memo[text]` is `function(text)`, in bounded memory."""
 
-    def __init__(self, function: Callable[[str], str]) -> None:
+    def __init__(self, function: Callable[[str], _Result]) -> None:
         self._function = function
 
-    def __missing__(self, text: str) -> str:
+    def __missing__(self, text: str) -> _Result:
         result = self._function(text)
         if len(text) <= _MAX_KEY_LENGTH:
             if len(self) >= _MAX_ENTRIES:

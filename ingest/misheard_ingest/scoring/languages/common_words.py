@@ -49,3 +49,17 @@ ENGLISH_WORDS = _words("""
     life light lights meeting money mother music news number people phone place room school shoes song speech
     story street temperature thing things tree way weather window woman women word words world
 """)
+
+# Common in another language in Latin script, and rare in English.
+FOREIGN_WORDS = (
+    _words("""
+    der das und ist nicht ich ein eine einen sie wir mit auf sind auch dem zu von für wie bitte
+    le les des est une et il je nous vous dans pas qui que pour avec sur du au ce elle
+    el los las una por con para es muy pero del lo se su como tengo hay
+    um uma não com os em eu ele ela che di non sono gli della per ho
+    het een niet ik van zijn op dat wij och att jag og ikke jeg det er
+    nie jest się jak na ja ei bir ve bu yang dan saya tidak ini wa ya kwa ni
+""")
+    - SHARED_WORDS
+    - {"er"}
+)

@@ -1,0 +1,1 @@
+"""Tells which language and script a transcript is in."""

@@ -1,0 +1,125 @@
+"""Judges a reference's language from its script and its words."""
+
+import functools
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import regex
+
+from misheard_ingest.scoring.languages.codes import UNKNOWN
+from misheard_ingest.scoring.languages.common_words import ENGLISH_WORDS, FOREIGN_WORDS, SHARED_WORDS
+from misheard_ingest.scoring.languages.scripts import has_other_script
+
+_SAMPLE_CHARACTERS = 2_000
+_MIN_ENGLISH_WORDS = 0.15  # English has 0.35 to 0.8, other languages up to about 0.05
+_LISTED_WORDS = 20_000
+_CLEAR_LEAD = 4.0  # in log likelihood, to overrule the language of the rest of the test set
+
+_LANGUAGES_BY_SCRIPT = {
+    "Latin": "en de fr es pt it nl tr pl sv da nb fi cs ro hu id vi ca sk sl sh lt lv is fil",
+    "Cyrillic": "ru uk bg mk",
+    "Arabic": "ar fa ur",
+    "Han": "zh",
+    "Hangul": "ko",
+    "Hebrew": "he",
+    "Greek": "el",
+    "Armenian": "hy",
+    "Georgian": "ka",
+    "Devanagari": "hi",
+    "Bengali": "bn",
+    "Tamil": "ta",
+    "Malayalam": "ml",
+    "Thai": "th",
+    "Lao": "lo",
+    "Khmer": "km",
+    "Myanmar": "my",
+    "Ethiopic": "am",
+}
+_SCRIPT_RUN = regex.compile(
+    "|".join(rf"(?P<{script}>\p{{{script}}}[\p{{{script}}}\p{{M}}]*)" for script in _LANGUAGES_BY_SCRIPT)
+    + r"|(?P<Other>\p{L}[\p{L}\p{M}]*)"
+)
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_WORD = re.compile(r"[^\W\d_]{2,}")  # digits and spelled letters belong to no language
+_ENGLISH_ENDING = re.compile(r"[a-z]{2,}(?:ght|[a-z](?:ing|ed|ly|ness))")
+_ONE_ALPHABET = str.maketrans({"ی": "ي", "ک": "ك", "ı": "i", "ё": "е", "\u0307": ""})
+
+
+def main_language(texts: Iterable[str]) -> str:
+    """The language of most of a test set, which decides for the references that are too short to tell."""
+    by_script: dict[str, list[str]] = {}
+    for text in texts:
+        by_script.setdefault(_script(text[:_SAMPLE_CHARACTERS]), []).append(text[:_SAMPLE_CHARACTERS])
+    script = max(by_script, key=lambda script: len(by_script[script]), default="Latin")
+    together = " ".join(by_script.get(script, []))
+    if script == "Latin" and _looks_english(_WORD.findall(together.lower())):
+        return "en"
+    return _language(together, script, UNKNOWN)
+
+
+def language_of(text: str, usual: str) -> str:
+    """The language of one reference, in a test set that is mostly in `usual`."""
+    text = text[:_SAMPLE_CHARACTERS]
+    if usual == "en" and text.isascii() and FOREIGN_WORDS.isdisjoint(text.lower().split()):
+        return "en"
+    script = _script(text)
+    if script == "Latin":
+        words = _WORD.findall(text.lower())
+        if not words:
+            return usual
+        if usual == "en" and _looks_english(words) and len(FOREIGN_WORDS.intersection(words)) < 2:
+            return "en"
+    return _language(text, script, usual)
+
+
+def _script(text: str) -> str:
+    """The script of most words. Other languages borrow Latin words freely, so a third is enough."""
+    if not has_other_script(text):
+        return "Latin"
+    if _KANA.search(text):
+        return "Han"
+    counts = Counter(str(run.lastgroup) for run in _SCRIPT_RUN.finditer(text))
+    n_latin = counts.pop("Latin", 0)
+    return counts.most_common(1)[0][0] if counts and 2 * counts.total() >= n_latin else "Latin"
+
+
+def _looks_english(words: list[str]) -> bool:
+    words = [word for word in words if word not in SHARED_WORDS]
+    n_english = sum(word in ENGLISH_WORDS or _ENGLISH_ENDING.fullmatch(word) is not None for word in words)
+    return n_english >= _MIN_ENGLISH_WORDS * len(words)
+
+
+def _language(text: str, script: str, usual: str) -> str:
+    if script == "Han":
+        return "ja" if usual == "ja" or _KANA.search(text) else "zh"
+    candidates = _LANGUAGES_BY_SCRIPT.get(script, UNKNOWN).split()
+    if len(candidates) == 1:
+        return candidates[0]
+    words = [_key(run[0]) for run in _SCRIPT_RUN.finditer(text) if len(run[0]) > 1][:_SAMPLE_CHARACTERS]
+    scores = {code: sum(_weights(code).get(word, 0) for word in words) for code in candidates}
+    best = max(scores, key=scores.__getitem__)
+    if usual in scores and scores[best] < scores[usual] + _CLEAR_LEAD:
+        return usual
+    if 2 * sum(word in _weights(best) for word in words) < len(words):  # a language that has no list
+        return UNKNOWN if script == "Latin" else best
+    return "hr" if best == "sh" else best
+
+
+def _key(word: str) -> str:
+    return word.casefold() if word.isascii() else word.casefold().translate(_ONE_ALPHABET)
+
+
+@functools.cache
+def _weights(language: str) -> dict[str, float]:
+    """How much likelier each common word is than an unlisted one, as a logarithm, by Zipf's law."""
+    from wordfreq import top_n_list
+
+    words = top_n_list(language, _LISTED_WORDS, "small")
+    return dict(zip(map(_key, reversed(words)), _weights_by_rank()[-len(words) :], strict=True))
+
+
+@functools.cache
+def _weights_by_rank() -> list[float]:
+    return [math.log(5 * _LISTED_WORDS / rank) for rank in range(_LISTED_WORDS, 0, -1)]

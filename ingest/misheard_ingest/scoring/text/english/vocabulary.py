@@ -1,0 +1,131 @@
+"""English words that are written in more than one way."""
+
+import functools
+
+from misheard_ingest.scoring.text.words import Word, also, word_set, word_table
+
+FILLERS = word_set("ah ahh eh ehm er erm hm hmm hmmm mhm mhmm mm mmhmm mmm uh uhh uhm um umm ummm")
+
+_REWRITTEN = word_table("""
+    won't will not, can't can not, cannot can not, shan't shall not, ain't aint, y'all you all,
+    gonna going to, wanna want to, gotta got to, kinda kind of, sorta sort of, dunno do not know,
+    lemme let me, gimme give me, outta out of, i'ma i am going to, imma i am going to, woulda would have,
+    coulda could have, shoulda should have, ma'am madam, alright all right, mr mister, mrs missus, jr junior,
+    etc et cetera, etcetera et cetera, vs versus, judgement judgment, judgements judgments, doughnut donut,
+    doughnuts donuts, whisky whiskey, adviser advisor, advisers advisors, til till
+""")
+# An abbreviation stays as it is written, since it may be a word too: "sat", "rev", "miss".
+_ABBREVIATIONS = word_table("""
+    dr doctor drive, st saint street, prof professor, capt captain, gov governor, gen general, sen senator,
+    rep representative, pres president, rev reverend, hon honorable, asst assistant, assoc associate,
+    lt lieutenant, col colonel, sgt sergeant, sr senior sister, esq esquire, ms miss miz, mt mount,
+    ave avenue, rd road, blvd boulevard, ln lane, hwy highway, apt apartment, dept department,
+    ft fort feet foot, inc incorporated, corp corporation, ltd limited, approx approximately, vol volume,
+    ext extension, jan january, feb february, apr april, aug august, sep september, sept september,
+    oct october, nov november, dec december, tue tuesday, tues tuesday, thu thursday, thurs thursday,
+    fri friday, cuz because, coz because, eg forexample, ie thatis
+""")
+_ROMAN = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
+# Read so only after a number. Each has a plural in -s too.
+UNITS = word_table("""
+    kg kilogram kilo, g gram grand, mg milligram, mcg microgram, μg microgram, lb pound, lbs pound, oz ounce,
+    km kilometer, m meter minute, cm centimeter, mm millimeter, mi mile, ft feet foot, yd yard, l liter,
+    ml milliliter, mls milliliter, dl deciliter, h hour, hr hour, hrs hour, min minute, mins minute,
+    sec second, secs second, ms millisecond, yr year, yrs year, mph milesperhour milesanhour,
+    kph kilometersperhour, kmh kilometersperhour kilometersanhour, kb kilobyte, mb megabyte, gb gigabyte gig,
+    tb terabyte, hz hertz, khz kilohertz, mhz megahertz, ghz gigahertz, w watt, kw kilowatt, kwh kilowatthour,
+    v volt, db decibel, bpm beatsperminute, mmhg millimetersofmercury, mmol millimole, meq milliequivalent,
+    tsp teaspoon, tbsp tablespoon, p pence, x times by, usd dollar, eur euro, gbp pound
+""")
+SIGNS = word_table("""
+    % percent, & and, @ at, + plus, = equals equal, ° degrees degree, × times by, ÷ dividedby, ± plusorminus,
+    § section, $ dollars dollar, € euros euro, £ pounds pound, ¢ cents cent, ¥ yen yuan, ₹ rupees rupee,
+    ₦ naira, < lessthan, > greaterthan morethan
+""")
+
+_ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'m": "am", "'d": "would", "'s": "is"}
+_OTHER_MEANINGS = {"'s": ("has",), "'d": ("had",)}
+_NEVER_OWNERS = word_set("it he she that there here what who where how when why")
+_NEGATED = word_set(
+    "do does did is are was were has have had could would should must need might ca wo sha ai"
+)
+# Left out where that leaves a word that sounds different: were, well, ill, id, hell, shell, wed, shed.
+_WITHOUT_APOSTROPHE = {
+    word.replace("'", ""): word
+    for word in (
+        *(f"{verb}n't" for verb in _NEGATED),
+        *(f"{word}'s" for word in _NEVER_OWNERS - {"it"}),
+        *word_set("""
+            i'm i've you're you've you'll you'd we've they're they've they'll they'd he'd it'll that'll
+            who've would've could've should've y'all ma'am
+        """),
+    )
+}
+_OTHER_READINGS = {
+    "okay": also("okay", "ok"),
+    "ok": also("okay", "ok"),
+    **{word: also(word, *readings) for word, readings in _ABBREVIATIONS.items()},
+    **{
+        numeral: Word.of(numeral, (numeral, f"the{value}th", f"{value}th"), str(value))
+        for value, numeral in enumerate(_ROMAN.split(), 2)
+        if len(numeral) > 1
+    },
+    "ii": Word.of("ii", ("ii", "the2nd", "2nd"), "2"),
+    "iii": Word.of("iii", ("iii", "the3rd", "3rd"), "3"),
+}
+
+
+def is_contraction(word: str, ending: str) -> bool:
+    """Whether these are a contraction whose apostrophe became a space, as in "don t"."""
+    return f"{word}'{ending}" == _WITHOUT_APOSTROPHE.get(word + ending) or (word, ending) in (
+        ("it", "s"),
+        ("let", "s"),
+        ("we", "re"),
+        ("we", "ll"),
+        ("i", "ll"),
+        ("he", "ll"),
+        ("she", "ll"),
+    )
+
+
+def words_of(word: str) -> list[str]:
+    """The words that a lower-case word stands for, in American spelling."""
+    word = _WITHOUT_APOSTROPHE.get(word, word)
+    if word == "let's":
+        return [also("let"), also("us", "s")]
+    if word in _REWRITTEN:
+        return _REWRITTEN[word]
+    if word in _OTHER_READINGS:
+        return [_OTHER_READINGS[word]]
+    if "'" in word:
+        return _contraction(word)
+    american = _american_spellings().get(word)
+    return [also(american, word) if american else word]
+
+
+def _contraction(word: str) -> list[str]:
+    ending = next((ending for ending in _ENDINGS if word.endswith(ending)), None)
+    if ending is None or ending == word or word.count("'") > 3:
+        return [word.replace("'", "")]
+    stem, meaning, others = word.removesuffix(ending), _ENDINGS[ending], _OTHER_MEANINGS.get(ending, ())
+    if ending == "'s" and stem not in _NEVER_OWNERS:
+        stem = _american_spellings().get(stem, stem.replace("'", ""))
+        return [Word.of(f"{stem}'s", (f"{stem}s", f"{stem} is", f"{stem} has"))]
+    if word == "it's":
+        return [also("it"), also("is", "has", "s")]
+    return [*words_of(stem), also(meaning, *others) if others else meaning]
+
+
+@functools.cache
+def _american_spellings() -> dict[str, str]:
+    from whisper_normalizer.english import EnglishSpellingNormalizer
+
+    listed = EnglishSpellingNormalizer().mapping
+    mended = {
+        "archaeology": "archeology",
+        "flyer": "flier",
+        "pummelled": "pummeled",
+        "pummelling": "pummeling",
+        "snowploughs": "snowplows",
+    }
+    return {british: american for british, american in listed.items() if british not in FILLERS} | mended

@@ -1,0 +1,91 @@
+"""Removes what a transcript holds besides speech: timestamps, speaker labels and notes such as [noise]."""
+
+import re
+
+import regex
+
+from misheard_ingest.scoring.languages.scripts import UNSPACED
+from misheard_ingest.scoring.text.events import EVENT
+
+_HINT = re.compile(r"[\[<({*:：（【［]|[!%+][A-Z+]|-->")
+
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
+_OFFSET = rf"(?:{_CLOCK}|\d{{1,6}}(?:\.\d{{1,3}})?s?)"
+_TIMESTAMP = re.compile(
+    rf"""\AWEBVTT\b
+    | (?:^\d{{1,6}}\r?\n|(?<![\w:.,])\d{{1,6}}\ (?=\d\d:\d\d:\d\d,))?
+      (?<![\w:.,]){_OFFSET}\ ?--?>\ ?{_OFFSET}
+    | \((?:(?=0\d?:|\d\d?:\d\d[:.]){_CLOCK}|\d{{1,6}}\.\d{{1,3}}s)(?:\ ?[-–,]\ ?{_OFFSET})?\)
+    | (?<![\w:.,])(?=00:\d\d:|\d\d?:\d\d(?::\d\d)?[.,]\d{{3}}){_CLOCK}(?:\ ?[-–]\ ?{_CLOCK})?
+    | ^(?=00?:|\d\d:\d\d:){_CLOCK}(?:\ ?[-–]\ ?{_CLOCK})?(?=\s+\S)(?!\ ?[ap]\.?m\b)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_NUMBERED_SPEAKER = re.compile(
+    rf"""(?<!\w)(?:speaker|spkr?|channel|sprecher|locuteur|hablante|说话人|話者)
+    [ _-]?(?:\d{{1,3}}|[a-z]|unknown)
+    (?:\ {{0,2}}[\[(]{_CLOCK}[\])]\ ?:?|\ {{0,2}}[:：](?!\d)|\ {{1,2}}{_CLOCK}\ ?(?::|$))
+    | (?<!\w)(?:speaker|spk)_\d{{1,3}}\b""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_LABEL = re.compile(
+    r"(?:(^)[ >-]{0,4}|(?<=[.?!]) {1,3}|(?<=[。？！])|(?<=\s) )"  # at the start of a line or a sentence
+    r"([^\W\d_][\w.'-]{0,20}(?: [A-Z\d][\w'-]{0,20})?) {0,3}(?::(?=\s)|：)",
+    re.MULTILINE,
+)
+_ROLE = re.compile(
+    r"(?:speaker|agent|customer|caller|client|operator|interviewe[re]|moderator|host|guest|narrator|user"
+    r"|assistant|participant|respondent|man|woman)(?: ?\d+)?|[sp]\d{1,2}|[ab]",
+    re.IGNORECASE,
+)
+_TAG = re.compile(
+    r"<[^\s<>][^<>]{0,200}+>|(?<!\S)(?:![A-Z_]{3,}|%[A-Z]{2,}|\+\+\w+\+\+)(?!\S)"  # <unk>, !SIL, %HESITATION
+)
+_BRACKETED = re.compile(r"[\[{【［][^\[\]{}【】［］]*+[\]}】］]|[(（][^()（）]*+[)）]|\*[^*\d]{1,40}+\*")
+_ASIDE_OPENER = re.compile(
+    r"(?:the|an?|and|or|but|which|who|as|like|i|we|you|he|she|it|they) ", re.IGNORECASE
+)
+_NOTE_WORDS = 4
+_UNSPACED = regex.compile(UNSPACED)
+
+
+def speech_of(text: str) -> str:
+    """The text without its markup. An aside in brackets was spoken, and stays."""
+    if not _HINT.search(text):
+        return text
+    text = _TIMESTAMP.sub("  ", _NUMBERED_SPEAKER.sub(" ", text))
+    text = _TAG.sub(" ", text)
+    text = _BRACKETED.sub(lambda span: " " if _is_note(span[0]) else span[0], text)
+    return _without_names(text.strip()) if ":" in text or "：" in text else text
+
+
+def _is_note(span: str) -> bool:
+    """Round brackets hold speech unless they name a sound. Other brackets hold it only as a phrase."""
+    inside = span[1:-1]
+    n_words = len(inside.split()) + len(_UNSPACED.findall(inside)) * 3 // 4
+    is_label = n_words <= _NOTE_WORDS and not (n_words > 2 and _ASIDE_OPENER.match(inside))
+    if span[0] in "(（*":
+        return is_label and EVENT.search(inside) is not None
+    return is_label or EVENT.search(inside) is not None
+
+
+def _without_names(text: str) -> str:
+    """Drop `Name:` where the text is laid out in turns. A lone "Warning: ..." was spoken."""
+    labels = list(_LABEL.finditer(text))
+    if not labels or labels[0].start() > 0:
+        return text
+    names = [label[2] for label in labels]
+    n_line_starts = sum(label[1] is not None for label in labels)
+    is_dialogue = (
+        bool(_ROLE.fullmatch(names[0]))
+        or n_line_starts > 1
+        or names[0] in names[1:]
+        or {"doctor", "patient"} <= set(map(str.lower, names))
+    )
+    if not is_dialogue:
+        return text
+
+    def is_speaker(label: re.Match[str]) -> bool:
+        return label[1] is not None or label[2][0] != label[2][0].lower() or label[2] in repeated
+
+    repeated = {name for name in set(names[:50]) if _ROLE.fullmatch(name) or names.count(name) > 1}
+    return _LABEL.sub(lambda label: " " if is_speaker(label) else label[0], text)

@@ -1,0 +1,53 @@
+"""Words that can be read aloud in more than one way."""
+
+from collections.abc import Callable, Iterable
+from typing import Self, TypeAlias
+
+Normalizer: TypeAlias = Callable[[str], list[str]]
+
+
+class Word(str):
+    """A normalised word and its readings. It compares as its text; a plain `str` reads only as itself.
+
+    A reading is written without spaces, and the other transcript may cut it anywhere: `1912` is "19" + "12".
+    Where it does have a space, the other transcript must have one: $5.99 is "5 99", but not "599".
+    `uncut` is a reading that must be met whole: "fifteen" is 15, but not "1" + "5".
+    """
+
+    readings: tuple[str, ...] = ()
+    uncut: str | None = None
+
+    @classmethod
+    def of(cls, text: str, readings: Iterable[str], uncut: str | None = None) -> Self:
+        word = cls(text)
+        word.readings, word.uncut = tuple(dict.fromkeys(readings)), uncut
+        return word
+
+    def digits(self) -> list[str]:
+        """A word for each digit, if it may have been said digit by digit."""
+        return []
+
+
+class Digits(Word):
+    """A whole number that was written in digits, so how it was said is not known."""
+
+    def digits(self) -> list[str]:
+        return [Digits.of(digit, [digit]) for digit in self] if len(self) > 1 and self.isdigit() else []
+
+
+def also(text: str, *readings: str) -> Word:
+    """A word that reads as itself, or in these other ways."""
+    return Word.of(text, (text, *readings))
+
+
+def word_list(text: str) -> list[str]:
+    return text.split()
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def word_table(text: str) -> dict[str, list[str]]:
+    """Entries such as `kg kilogram kilograms`, with commas between: the first word is the key."""
+    return {key: rest for key, *rest in map(str.split, text.split(","))}
