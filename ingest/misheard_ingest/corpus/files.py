@@ -133,6 +133,10 @@ class Files:
         """Those that have a role or describe a model's output."""
         study = self._study
         names = [self.id_column, *(column for role in _ROLES for column in self.role_columns(role))]
+        table, ids = self.utterances.table, self.utterances.column(self.id_column)
+        names += [
+            name for name, values in zip(table.column_names, table.columns, strict=True) if values.equals(ids)
+        ]
         names += [metric.column for metric in study.metrics if metric.column]
         names += [each.id for each in study.metadata if each.id]
         names += [each.speaker for each in study.metadata if each.speaker and self.role("speaker")]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.joins import Joined
-from misheard_ingest.corpus.labels import Slot, check_comparable
+from misheard_ingest.corpus.labels import SET_SEPARATOR, Slot, check_comparable
 from misheard_ingest.corpus.lists import as_columns, as_lists
 from misheard_ingest.corpus.model_files import ModelFile
 from misheard_ingest.errors import InputError
@@ -142,7 +142,7 @@ def _label_columns(
             f"{whose} predicts {1 if ranked else len(slots)} label(s) for each utterance, "
             f"but utterances.label names {len(truth)}. Name one true column for each predicted one."
         )
-    if ranked and truth[0].holds_sets:
+    if ranked and truth[0].holds_sets and pc.any(pc.match_substring(truth[0].values, SET_SEPARATOR)).as_py():
         raise InputError(
             f"{whose} ranks labels, but the true labels are sets. Give its `predicted_label` alone."
         )
