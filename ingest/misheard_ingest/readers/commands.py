@@ -33,7 +33,8 @@ def audio_of(command: str) -> Audio:
     """No file unless every step only converts it or picks a channel: speed, noise or a cut is other audio."""
     if re.search(r"[$`;&<>]", command := command.replace("2>/dev/null", "")):
         return Audio(None)
-    files, channels = [], []
+    files: list[str] = []
+    channels = []
     tokens = (re.sub("[\"']", "", token) for token in _TOKEN.findall(command.strip("| ")))
     for step in _SPACE.join(tokens).split(f"{_SPACE}|{_SPACE}"):
         program, _, words = step.replace("=FL", "=c0").replace("=FR", "=c1").partition(_SPACE)

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from statistics import fmean
@@ -18,6 +19,7 @@ from misheard_ingest.readers.channels import channel_number
 from misheard_ingest.readers.files import numbered_lines, shown
 from misheard_ingest.readers.ids import AUDIO_ENDING
 from misheard_ingest.readers.source import Source
+from misheard_ingest.readers.timed import core
 
 LAYOUT = "sclite ctm"
 
@@ -59,7 +61,34 @@ def read(name: str, paths: Sequence[Path], segments: Source | None) -> Source:
     )
     has_alternatives = any(word.text.startswith("{ ") for words in ordered for word in words)
     roles = {"id": "id", "hypothesis": "text"}
-    return Source(name, table, LAYOUT, roles, tuple(notes), has_alternatives, locate=lambda _: name)
+    source = Source(name, table, LAYOUT, roles, tuple(notes), has_alternatives, locate=lambda _: name)
+    return replace(source, pieces=_pieces(source, recordings))
+
+
+def _pieces(source: Source, recordings: dict[str, dict[str, list[Word]]]) -> Source:
+    first = 0 if "0" in set().union(*recordings.values()) else 1
+    rows = []
+    for recording, channels in recordings.items():
+        numbers = {name: channel_number(name, first=first) for name in channels}
+        pieces = core.by_time(
+            core.Piece(
+                word.text,
+                word.start,
+                round(2 * word.midpoint - word.start, 5),
+                None,
+                numbers[name],
+                word.confidence,
+            )
+            for name, words in channels.items()
+            for word in words
+        )
+        rows += [(recording, *piece) for piece in pieces or [core.Piece("")]]
+    columns = {
+        field.name: pa.array([row[index] for row in rows], field.type)
+        for index, field in enumerate(core.SCHEMA)
+    }
+    pieces_source = core.pieces_source(source.name, LAYOUT, columns, source.place)
+    return replace(pieces_source, has_alternatives=source.has_alternatives)
 
 
 def _words(path: Path) -> Iterator[tuple[str, str, Word | None]]:
@@ -137,7 +166,7 @@ def _share_out(
     """Every segment of a recording that the ctm mentions gets a transcript, though it may be empty."""
     utterances: dict[str, list[Word]] = {}
     tally = Counter[str]()
-    first = 0 if any("0" in each for each in (*recordings.values(), *spans.values())) else 1
+    first = 0 if "0" in set().union(*recordings.values(), *spans.values()) else 1
     for recording, channels in recordings.items():
         known = spans.get(_key(recording), {})
         utterances |= {

@@ -22,6 +22,9 @@ _RELATIONS = """
 
 
 def is_database(path: Path) -> bool:
+    # By name where possible: closing a file drops the lock of any connection that this process has to it.
+    if path.suffix.lower() in (".duckdb", ".ddb", ".db"):
+        return True
     with open_bytes(path) as stream:
         return stream.read(12)[8:] == b"DUCK"
 

@@ -25,6 +25,11 @@ _NEEDS_QUOTES = r'^".*[",;].*"$|^""$'
 
 def read(path: Path, wanted: Collection[str], delimiter: str | None = None) -> Source:
     dialect = sniff(path, wanted, delimiter)
+    if dialect.lacks_header:
+        raise InputError(
+            f"{shown(path)} starts with data ({some(dialect.header)}), not with a header. "
+            "Add a first line that names the columns."
+        )
     notes = title_notes(dialect.rows_above)
     everything = range(len(dialect.header))
     kept = kept_columns(column_names(dialect.header), wanted)

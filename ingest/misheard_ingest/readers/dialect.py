@@ -8,7 +8,7 @@ from pathlib import Path
 
 from misheard_ingest.errors import InputError
 from misheard_ingest.readers.files import open_text, plain_name, shown, wrong_encoding
-from misheard_ingest.readers.header import SAMPLE_ROWS, header_row, known_names
+from misheard_ingest.readers.header import SAMPLE_ROWS, header_row, is_data, known_names
 
 _SEPARATORS = ("\t", ";", ",", "|")
 csv.field_size_limit(2**31 - 1)  # a cell may hold hours of speech
@@ -25,6 +25,7 @@ class Dialect:
     is_spaced: bool
     """A space follows each separator, as in files typed by hand."""
     is_header_quoted: bool
+    lacks_header: bool
 
 
 def sniff(path: Path, wanted: Collection[str], delimiter: str | None = None) -> Dialect:
@@ -64,4 +65,5 @@ def sniff(path: Path, wanted: Collection[str], delimiter: str | None = None) -> 
         header_end=start + reader.line_num,
         is_spaced=0 < line.count(separator) == line.count(f"{separator} "),
         is_header_quoted=line.rstrip().endswith('"'),
+        lacks_header=is_data(header, rows[start + 1 :], wanted),
     )

@@ -14,7 +14,7 @@ from misheard_ingest.readers.ids import are_distinct
 from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_column, with_roles
 
-LINE = re.compile(r"(\d+)\t(\S+\.wav)\t([^\t]*)\t([^\t]*)\t[^\t]*\t(\d+)(?:\t(\w*))?")
+LINE = re.compile(r"(\d+)\t(\S+\.wav)\t([^\t]*)\t([^\t]*)\t[^\t]*\t(\d+)(?:\t([^\t]*))?")
 _COLUMNS = ("id", "file_name", "raw_transcription", "transcription", "num_samples", "gender")
 _SAMPLE_RATE = 16000
 

@@ -11,6 +11,7 @@ from misheard_ingest.readers.dialect import sniff
 from misheard_ingest.readers.files import numbered_lines, plain_name, shown
 from misheard_ingest.readers.header import SAMPLE_ROWS, known_names
 from misheard_ingest.readers.source import Source
+from misheard_ingest.readers.timed import documents
 
 _BY_SUFFIX = {
     ".csv": "delimited",
@@ -36,6 +37,10 @@ def format_of(path: Path, wanted: Collection[str], delimiter: str | None, uttera
         return _BY_SUFFIX[suffix]
     if suffix in _ARCHIVES:
         raise InputError(f"{shown(path)} is an archive. Unpack it first: only gzip is read as it is.")
+    if suffix in documents.OWN_READERS:
+        raise InputError(
+            f"{shown(path)} is one recording's transcript, not a table. Name only such files."
+        )
     if database.is_database(path):
         return "database"
     if name.name in ("stm", "ctm"):
@@ -54,7 +59,7 @@ def format_of(path: Path, wanted: Collection[str], delimiter: str | None, uttera
 
 
 def _text_format(path: Path, sample: list[str], wanted: Collection[str], utterances: Source | None) -> str:
-    if fleurs.LINE.fullmatch(sample[0]):
+    if any(map(fleurs.LINE.fullmatch, sample)) and not _has_names(sample[0]):
         return "fleurs"
     if icefall.LINE.fullmatch(sample[0]):
         return "icefall"
@@ -70,6 +75,10 @@ def _text_format(path: Path, sample: list[str], wanted: Collection[str], utteran
         if len(times) == len(sample) and "." in "".join(times):  # spoken digits have no decimals
             return format
     return "kaldi" if lines.have_ids(sample, utterances) else "lines"
+
+
+def _has_names(line: str) -> bool:
+    return any(known_names(line.split("\t"), ()))
 
 
 def _has_header(path: Path, sample: list[str], wanted: Collection[str]) -> bool:

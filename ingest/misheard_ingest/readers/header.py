@@ -1,5 +1,6 @@
 """Finding a table's header under titles and blank rows, and choosing the columns to read."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import chain
@@ -70,6 +71,21 @@ def header_row(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
         if is_full and not (stands_apart and len(candidates) > 2 and index == candidates[0]):
             return index
     return candidates[0]
+
+
+def is_data(row: Sequence[str], below: Sequence[Sequence[str]], wanted: Collection[str]) -> bool:
+    """Whether a would-be header has an id like those below it: clip_1.wav above clip_2.wav."""
+    below = [other for other in below if len(other) == len(row)]
+    return (
+        bool(below)
+        and not any(known_names(row, wanted))
+        and any(
+            re.search(r"[^\W\d]", cell)
+            and len({other[position] for other in (row, *below)}) > len(below)
+            and len({re.sub(r"\d+", "0", other[position]) for other in (row, *below)}) == 1
+            for position, cell in enumerate(row)
+        )
+    )
 
 
 def column_names(header: Sequence[str]) -> list[str]:

@@ -52,7 +52,7 @@ class Source:
     omits: Callable[[str], bool] | None = None
     """Whether a column's nulls are keys that JSON records left out."""
     pieces: "Source | None" = None
-    """The words or segments that were joined to make each row, which is then a whole recording."""
+    """The words or segments that were joined to make the rows."""
 
     def place(self, row: int) -> str:
         return self.locate(row) if self.locate else f"{self.name}, row {row + 1}"

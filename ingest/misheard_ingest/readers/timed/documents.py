@@ -20,7 +20,7 @@ from misheard_ingest.readers.timed.core import Piece, Transcript, by_time
 SUFFIXES = (".json", ".nlp", ".textgrid", ".txt", ".vtt", ".srt", ".jsonl", ".tsv", ".csv")
 """Where a folder has a recording in several formats, the first of these is read."""
 
-_OWN_READERS: dict[str, Callable[[Path], Transcript]] = {
+OWN_READERS: dict[str, Callable[[Path], Transcript]] = {
     ".nlp": rev.read,
     ".textgrid": textgrid.read,
     ".vtt": partial(subtitles.read, is_web=True),
@@ -37,7 +37,7 @@ def suffix_of(path: Path) -> str:
 def is_transcript(path: Path, *, may_be_table: bool = True) -> bool:
     """Whether the file is one recording's. Bare times and text could also be a table of utterances."""
     suffix = suffix_of(path)
-    if suffix in _OWN_READERS:
+    if suffix in OWN_READERS:
         return True
     if suffix == ".txt":
         return not _is_list_of_utterances(path)
@@ -55,8 +55,8 @@ def is_seglst(path: Path) -> bool:
 
 def read(path: Path) -> Transcript | None:
     suffix = suffix_of(path)
-    if suffix in _OWN_READERS:
-        return _OWN_READERS[suffix](path)
+    if suffix in OWN_READERS:
+        return OWN_READERS[suffix](path)
     if suffix == ".txt":
         return whisper.read_text(path)
     if (names := _columns(path)) is not None:

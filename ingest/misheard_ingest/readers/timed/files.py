@@ -29,17 +29,28 @@ def transcript_files(folder: Path) -> list[Path]:
     levels = sampled_levels(folder)
     own = next(levels)
     if suffix := _transcript_suffix(own):
-        return [path for path in own if suffix_of(path) == suffix]
+        return _one_each(own, suffix)
     if suffix := _transcript_suffix([*own, *chain.from_iterable(levels)]):
-        return [path for path in visible(folder.glob("**/*.*")) if suffix_of(path) == suffix]
+        return _one_each(visible(folder.glob("**/*.*")), suffix)
     return []
+
+
+def _one_each(paths: Sequence[Path], suffix: str) -> list[Path]:
+    """The files in this format and, for recordings that have none, in any that only transcripts use."""
+    files = [path for path in paths if suffix_of(path) == suffix]
+    names = set(map(_recording, files))
+    for path in paths:
+        if suffix_of(path) in documents.OWN_READERS and _recording(path) not in names:
+            files.append(path)
+            names.add(_recording(path))
+    return sorted(files)
 
 
 def _transcript_suffix(paths: Sequence[Path]) -> str | None:
     """None unless most of the files are audio, transcripts, or a transcript in another format."""
     for suffix in documents.SUFFIXES:
         files = [path for path in paths if suffix_of(path) == suffix]
-        names = set(map(_recording, files))
+        names = set(map(_recording, _one_each(paths, suffix) if files else ()))
         n_related = sum(
             _recording(path) in names or suffix_of(path)[1:] in AUDIO_EXTENSIONS for path in paths
         )
@@ -51,6 +62,8 @@ def _transcript_suffix(paths: Sequence[Path]) -> str | None:
 def are_transcripts(paths: Sequence[Path], *, is_output: bool = False) -> bool:
     """Whether files that a pattern matched are a recording each. A lone text file lists utterances."""
     suffixes = set(map(suffix_of, paths))
+    if suffixes and suffixes <= documents.OWN_READERS.keys():
+        return True
     if len(suffixes) > 1 or not suffixes <= set(documents.SUFFIXES):
         return False
     if len(paths) == 1:
@@ -66,7 +79,8 @@ def _are_mostly_transcripts(paths: Sequence[Path]) -> bool:
 def read(name: str, paths: Sequence[Path]) -> Source:
     """A row for each recording, whose words or segments are the source's `pieces`."""
     columns: dict[str, list[Any]] = {key: [] for key in core.SCHEMA.names}
-    files, languages, others, layout = {}, [], [], ""
+    files: dict[str, Path] = {}
+    languages, others, layout = [], [], ""
     notes: dict[str, None] = {}
     for path, recording in zip(paths, _recordings(paths), strict=True):
         if not (transcript := documents.read(path)):
@@ -79,7 +93,7 @@ def read(name: str, paths: Sequence[Path]) -> Source:
         layout = layout or transcript.format
         notes |= dict.fromkeys(transcript.notes)
         # Silence keeps a row, so that its recording is not taken for one with no transcript.
-        pieces = [piece for piece in transcript.pieces if piece.text != ""] or [core.Piece("")]
+        pieces = [piece for piece in transcript.pieces if piece.text not in ("", None)] or [core.Piece("")]
         for key, values in zip(core.Piece._fields, zip(*pieces, strict=True), strict=True):
             columns[key] += values
         columns["recording"] += [recording] * len(pieces)

@@ -13,7 +13,7 @@ _TAG = re.compile(r"(\w+)(?::(\w+))?")
 
 def read(path: Path) -> Transcript:
     lines = numbered_lines(path)
-    header = [name.strip().lower() for name in next(lines, (0, "token"))[1].split("|")]
+    header = [name.strip().lower() for name in next(lines, (0, ""))[1].split("|")]
     if "token" not in header:
         raise InputError(f"{shown(path)} must start with its header: token|speaker|ts|endTs|... Add it.")
     classes = _classes(path) if "wer_tags" in header else None

@@ -24,7 +24,8 @@ def read(path: Path, *, is_web: bool) -> Transcript:
         text = _NOT_CUES.sub(lambda block: "\n" * block[0].count("\n"), text)
     lines = text.split("\n")
     starts = [index for index, line in enumerate(lines) if re.search(r"-->|\d:\d\d[.,]\d+\W+\d+:\d\d", line)]
-    if not starts and text.strip() and not text.lstrip().startswith("WEBVTT"):
+    is_silence = text.lstrip().startswith("WEBVTT") if is_web else not text.strip()  # as Whisper writes it
+    if not (starts or is_silence):
         raise InputError(f"{shown(path)} holds no subtitles: no line gives a time, `-->` and a time.")
     is_rolling = "<c>" in text  # automatic captions show each line again above the next
     pieces, previous = [], None

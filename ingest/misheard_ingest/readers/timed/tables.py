@@ -11,7 +11,6 @@ from misheard_ingest.notes import counted
 from misheard_ingest.readers import cells
 from misheard_ingest.readers.channels import channel_number
 from misheard_ingest.readers.header import TIMED_NAMES
-from misheard_ingest.readers.ids import are_distinct
 from misheard_ingest.readers.source import Source, fold
 from misheard_ingest.readers.stack import with_rows
 from misheard_ingest.readers.timed import core
@@ -106,18 +105,20 @@ def as_output(source: Source, wanted: Collection[str]) -> Source:
     used = {source.find(name) for name in wanted} - {None}
     if source.layout != "table" or "recording" not in roles or source.find("id") or used - {*roles.values()}:
         return source
-    has_words = fold(roles.get("text", "")) in ("word", "words", "token")
-    if not (has_words or not are_distinct(source.categories(roles["recording"]))):
-        return source
     if not (pieces := pieces_of(source)):
         return source
+    named = {"id": roles["recording"], "hypothesis": roles["text"]}
+    keys = [key for key in ("recording", "start") if key in pieces.roles]
+    n_starts = len(pieces.table.group_by(keys).aggregate([]) if "start" in keys else pieces.table)
+    if n_starts == len(pc.unique(pieces.table["recording"])):  # a row each: a repeat is a slip, not a word
+        return replace(source, roles=named)
     whole = core.whole_recordings(pieces.table)
     table = whole.drop_columns("row")
     note = f"Joined {counted(len(pieces.table), 'row')} into {counted(len(table), 'recording')}."
     return replace(
         with_rows(pieces, whole["row"].to_pylist()),
         table=table.rename_columns([roles[role] for role in table.column_names]),
-        roles={"id": roles["recording"], "hypothesis": roles["text"]},
+        roles=named,
         notes=(*source.notes, note),
         pieces=pieces,
     )

@@ -43,7 +43,7 @@ def _tiers(path: Path) -> list[tuple[str, list[Piece]]]:
     with open_bytes(path) as stream:  # Praat saves in UTF-16 whatever ASCII cannot hold
         is_wide = stream.read(2) in (codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)
     with encoded_as("utf-16" if is_wide else encoding_in_use()), open_text(path) as text:
-        content = text.read()
+        content = "\n".join(line.rstrip("\r\n") for line in text) + "\n"
     try:
         tiers = [tier for tier in parseTextgridStr(content, True)["tiers"] if tier["class"] == "IntervalTier"]
         stated = sum(map(int, re.findall(r"intervals: size = (\d+)", content)))

@@ -55,7 +55,8 @@ def assembly_ai(document: Record) -> Transcript | None:
         "id",
         "words",
     } <= document.keys()
-    if not (is_own and document.get("status") == "completed"):
+    status = document.get("status", "completed" if {"audio_url", "words"} <= document.keys() else None)
+    if not (is_own and status == "completed"):
         return None
     words = document.get("words") or [
         word for turn in document.get("utterances") or () for word in turn.get("words") or [turn]

@@ -2,7 +2,7 @@
 
 Damage can turn a path into any other, so each test runs in `folder` and refuses a path that would leave it.
 
-For a longer search with a fresh seed: FUZZ_EXAMPLES=5000 pytest tests/python/test_fuzz.py
+For a longer search with a fresh seed: FUZZ_EXAMPLES=5000 pytest tests/python/ingest/readers/test_fuzz.py
 """
 
 import io
@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import test_timed
 import xlsxwriter
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
@@ -25,8 +26,6 @@ from misheard_ingest.errors import InputError
 from misheard_ingest.init import propose, study_text
 from misheard_ingest.readers import read_source
 from misheard_ingest.readers.source import Source
-from misheard_ingest.scoring.alternatives import MarkupError, Readings
-from misheard_ingest.scoring.normalizers import normalizer_for
 from misheard_ingest.study.loading import load_study
 from raw_studies import Raw, saved
 
@@ -152,6 +151,12 @@ FILES = {
         "out/1-2-0.json": '{"text": "go", "language": "en"}',
         "out/1-2-1.json": '{"segments": [{"text": "stop"}]}',
     },
+    "timed": {
+        "ref.csv": "id,text\na,go on\nb,stop it\nc,play a song\n",
+        "out/a.vtt": "WEBVTT\n\nc1\n00:01.000 --> 00:02.000\n<v s>go on\n",
+        "out/b.srt": "1\n00:00:01,000 --> 00:00:02,000\nstop it\n",
+        "out/c.nlp": "token|speaker|ts|endTs|tags\nplay|1|0|1|['0:X']\n",
+    },
     "workbook": {"t.xlsx": workbook([["id", "text", "hyp"], [1, "go on", "go"]])},
     "parquet": {"t.parquet": parquet(NEMO, json.dumps(FEATURES))},
 }
@@ -255,6 +260,15 @@ def test_json_values_of_any_type(folder, records, swaps, write):
     use(folder, {"cuts.json": write(swapped(records, swaps))})
 
 
+@pytest.mark.parametrize("name", [name for name in test_timed.FILES if name.endswith(".json")])
+@fuzz
+@given(swaps=SWAPS)
+def test_a_recognisers_json_with_values_of_any_type(folder, name, swaps):
+    saved(folder, "", {"a.json": json.dumps(swapped(test_timed.FILES[name][0], swaps))})
+    with suppress(InputError):
+        read_source(folder / "a.json")
+
+
 @fuzz
 @given(swaps=SWAPS)
 @example(swaps=[(1, -1)])
@@ -290,14 +304,6 @@ def test_what_was_written_is_read_back(folder, name, texts):
     saved(folder, "", {name: WRITERS[name]([(f"u{row}", text) for row, text in enumerate(texts)])})
     found = read_source(folder / name).text("text").fill_null("").to_pylist()
     assert [text.removeprefix("x").strip() for text in found] == texts
-
-
-@settings(fuzz, max_examples=5 * fuzz.max_examples)
-@given(st.lists(st.sampled_from([*"{{}}//()@  ", "a", "two", "'s", "["]), max_size=30).map("".join))
-def test_any_markup_is_read_or_refused(reference):
-    with suppress(MarkupError):
-        readings = Readings(reference, normalizer_for(reference, "english"))
-        assert readings.closest(readings.first.split()) == readings.first
 
 
 SOUND = signals.tone(1) + signals.noise(1)

@@ -255,3 +255,8 @@ def test_table_names_a_workbooks_sheet(tmp_path):
 
 def test_a_lone_column_beside_pandas_unnamed_index_keeps_its_header(read):
     assert read(",pred\n0,go on\n1,stop\n").text("pred").to_pylist() == ["go on", "stop"]
+
+
+def test_a_first_row_of_data_is_not_lost_as_the_header(read):
+    with pytest.raises(InputError, match="not with a header"):
+        read("clip_9.wav,go on\nclip_10.wav,stop\n")

@@ -332,3 +332,24 @@ def test_earnings_calls_and_poetry_readings(real_data):
     assert ["PERSON"] in calls.pieces.column("entities").to_pylist()
     output = read_source(real_data / "pennsound/aws.tsv.gz", segments=calls)
     assert (len(calls.table), len(output.table)) == (11, 25)
+
+
+def test_a_folder_may_mix_formats_and_each_recording_is_read_once(tmp_path):
+    for name in ("a.srt", "a.vtt", "b.srt", "c.vtt"):
+        write(tmp_path / name, ["00:00:01.000 --> 00:00:02.000", name])
+    assert read_source(tmp_path).text("text").to_pylist() == ["a.vtt", "b.srt", "c.vtt"]
+    with pytest.raises(InputError, match="are one recording's"):
+        read_source(tmp_path / "*")
+
+
+def test_a_repeated_row_is_not_joined_as_a_second_segment(tmp_path, clips):
+    path = write(tmp_path / "t.csv", ["file,start,text", "one,0,go", "one,0,go", "two,0,stop"])
+    assert len(read_source(path, segments=clips).table) == 3
+
+
+def test_a_ctm_keeps_its_words(tmp_path):
+    pieces = read_source(write(tmp_path / "h.ctm", ["r A 2 0.5 late", "r B 1 0.25 early"])).pieces
+    assert [(row["text"], row["end"], row["channel"]) for row in pieces.table.to_pylist()] == [
+        ("early", 1.25, 1),
+        ("late", 2.5, 0),
+    ]
