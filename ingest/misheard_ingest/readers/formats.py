@@ -38,9 +38,7 @@ def format_of(path: Path, wanted: Collection[str], delimiter: str | None, uttera
     if suffix in _ARCHIVES:
         raise InputError(f"{shown(path)} is an archive. Unpack it first: only gzip is read as it is.")
     if suffix in documents.OWN_READERS:
-        raise InputError(
-            f"{shown(path)} is one recording's transcript, not a table. Name only such files."
-        )
+        raise InputError(f"{shown(path)} is one recording's transcript, not a table. Name only such files.")
     if database.is_database(path):
         return "database"
     if name.name in ("stm", "ctm"):

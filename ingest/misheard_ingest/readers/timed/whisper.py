@@ -1,5 +1,6 @@
 """The JSON of Whisper and its ports, and plain text."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from misheard_ingest.readers.files import open_text
 from misheard_ingest.readers.timed.core import Piece, Transcript, label, number, whole_words
 
 LAYOUT = "Whisper folder"
+_RAW_BYTE = re.compile("[\udc80-\udcff]")  # how Python holds a byte that is not UTF-8
 
 
 def read_text(path: Path) -> Transcript:
@@ -57,9 +59,20 @@ def _piece(part: dict[str, Any], speaker: str | None) -> Piece:
         start, end = (number(part["offsets"][side], 0.001) for side in ("from", "to"))
     else:
         start, end = map(number, part.get("timestamp") or (part.get("start"), part.get("end")))
-    return Piece(
-        str(part.get("text", part.get("word")) or ""), start, end, label(part.get("speaker")) or speaker
-    )
+    return Piece(_text(part), start, end, label(part.get("speaker")) or speaker)
+
+
+def _text(part: dict[str, Any]) -> str:
+    text = str(part.get("text", part.get("word")) or "")
+    if _RAW_BYTE.fullmatch(text[-1:]):  # cut inside a character, which the tokens may still complete
+        tokens = (token["text"] for token in part.get("tokens", ()))
+        spelled = "".join(token for token in tokens if not token.startswith("[_"))
+        return spelled if _bytes(spelled).startswith(_bytes(text)) else text
+    return text
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
 def _letters(*texts: str) -> str:

@@ -288,6 +288,9 @@ def test_whisper_cpps_tokens_make_whole_words_and_characters(tmp_path):
     segments = b",".join(b'{"text": "%s", "tokens": [{"text": "\xe4"}]}' % token for token in tokens)
     (tmp_path / "a.wav.json").write_bytes(b'{"transcription": [%s]}' % segments)
     assert read_source(tmp_path).text("text").to_pylist() == ["café, isn't it"]
+    cut = b'{"text": "caf\xc3", "tokens": [{"text": "[_BEG_]"}, {"text": "caf\xc3\xa9"}]}'
+    (tmp_path / "a.wav.json").write_bytes(b'{"transcription": [%s]}' % cut)
+    assert read_source(tmp_path).text("text").to_pylist() == ["café"]
 
 
 def test_timestamped_lines_are_one_clips_transcript(tmp_path):
