@@ -18,7 +18,9 @@ from misheard.cli.commands.options import db_option
 )
 @click.option("--model", "models", metavar="NAME", multiple=True, help="In place of every model. Repeatable.")
 @click.option(
-    "--no-utterances", is_flag=True, help="Leave out audio, transcripts, utterance ids and speaker names."
+    "--no-utterances",
+    is_flag=True,
+    help="Leave out audio, transcripts, ids and values that point to a few people.",
 )
 def report(db: Path, out: Path, models: tuple[str, ...], no_utterances: bool) -> None:
     """Write the report: one HTML file that works offline.

@@ -4,6 +4,7 @@ A report opens hundreds of findings, so all are answered at once.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from misheard.queries.marts import Marts, Row
@@ -146,7 +147,7 @@ class Members:
             where hash(utterance_id) in (select utterance_key from report_members)
         """)
 
-    def _fill(self, table: str, columns: str, rows: list[tuple[object, ...]]) -> None:
+    def _fill(self, table: str, columns: str, rows: Sequence[tuple[object, ...]]) -> None:
         self._marts.connection.execute(f"create or replace temp table {table} ({columns})")
         if rows:
             lists = [list(column) for column in zip(*rows, strict=True)]

@@ -13,6 +13,7 @@ from misheard.export.provenance import BLANK_SEAL
 from misheard.queries.marts import Row
 from misheard.report import limits
 from misheard.report.charts import specs
+from misheard.report.charts.specs.style import CONFIG
 from misheard.report.page.packing import in_pieces, packed
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import counted
@@ -35,7 +36,7 @@ def render(text: Row, data: Row) -> bytes:
         f"default-src 'none'; script-src {_digest(library)} {_digest(script)}; style-src {_digest(style)}; "
         "media-src data:; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    layouts = {kind: [specs.spec(kind), specs.spec(kind, narrow=True)] for kind in specs.KINDS}
+    layouts = {kind: [layout(False), layout(True)] for kind, layout in specs.KINDS.items()}
     catalogue = data["catalogue"] | {"labels": in_pieces(data["catalogue"]["labels"])}
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),
@@ -53,7 +54,7 @@ def render(text: Row, data: Row) -> bytes:
         style=style,
         library=library,
         script=script,
-        data=packed(data | {"specs": layouts, "catalogue": catalogue}),
+        data=packed(data | {"specs": layouts, "chart_config": CONFIG, "catalogue": catalogue}),
     )
     return page.encode(errors="replace")
 

@@ -19,7 +19,8 @@ class Masks:
     def __init__(self, marts: Marts) -> None:
         self._marts = marts
         items, counts = study.items(marts), people.of_items(marts)
-        bins, categories = defaultdict(list), defaultdict(list)
+        bins: dict[str, list[Row]] = defaultdict(list)
+        categories: dict[str, list[Row]] = defaultdict(list)
         for item in items:
             if item["attribute_value"] != _MISSING and item["origin"] != "derived":
                 kind = categories if item["upper_edge"] is None else bins

@@ -26,6 +26,7 @@ _PERSONAL_COLUMN = re.compile(
 _TRAIT_COLUMN = re.compile(
     r"\b(accent|age|gender|sex|language|lang|locale|dialect|ethnicity|race|country|region|domain|noise|snr)\b"
 )
+_ID_COLUMN = re.compile(r"\b(id|uid|no|number|phone|zip|\w*code)$")
 EMAIL = re.compile(r"[\w.+'-]+@\w[\w.-]*")
 _PHONE_OR_KEY = re.compile(r"(?!\d{4}-\d\d-\d\d$|\d+[.,]\d+$)\+?(\d[ ().-]*){7,}|(?=.*\d)[\da-fA-F-]{16,}")
 _FULL_NAME = re.compile(r"[^\W\d_]+([ ,.'’-]+[^\W\d_]+){1,3}\.?")
@@ -54,9 +55,10 @@ def personal(column: str, values: list[Row], *, has_speakers: bool) -> set[str]:
 
 
 def has_personal_edges(column: str, bins: list[Row], n_speakers: int | None) -> bool:
-    """An edge is someone's own number where each speaker has just one, as with an id or a postcode."""
+    """An edge is someone's own number in a column of ids, and where each speaker has just one."""
+    is_id = bool(_ID_COLUMN.search(_words(column)))
     is_one_each = n_speakers is None or _people(bins) < 1.5 * n_speakers
-    return _is_about_a_person(column) or (is_one_each and not _is_trait(column))
+    return _is_about_a_person(column) or is_id or (is_one_each and not _is_trait(column))
 
 
 def _people(values: Iterable[Row]) -> int:

@@ -22,7 +22,7 @@ def described(row: Row, question: Question, overall: Row, unit: str) -> Row:
 
 
 def _extent(row: Row, question: Question) -> str:
-    """A warehouse of an earlier release lacks the columns that are read with `get`."""
+    """A lead from `coverage` lacks the columns that are read with `get`."""
     text = f"{counted(row['n_utterances'], 'utterance')}, {row['support']:.1%} of the data"
     if question.old is None and row["error_share"] is not None:
         text += f" and {row['error_share']:.1%} of the errors"

@@ -19,6 +19,7 @@ KINDS: dict[str, Callable[[bool], Spec]] = {
 }
 
 
-def spec(kind: str, *, narrow: bool = False) -> Spec:
+def spec(kind: str) -> Spec:
+    """In the wide layout."""
     schema = "https://vega.github.io/schema/vega-lite/v6.json"
-    return {"$schema": schema, "config": CONFIG, **KINDS[kind](narrow)}
+    return {"$schema": schema, "config": CONFIG, **KINDS[kind](False)}

@@ -2,6 +2,7 @@
 
 const narrowScreen = matchMedia("screen and (max-width: 720px)");
 const EMBEDDING = {
+  mode: "vega-lite",
   renderer: "svg",
   ast: true, // interprets expressions, since the page's policy forbids eval
   logLevel: 1, // errors only: Vega warns of every absent interval
@@ -19,6 +20,7 @@ function draw(container, kind, rows, parameters, onClick) {
   drawing.again = () => draw(container, kind, rows, parameters, onClick);
   const spec = {
     ...structuredClone(report.specs[kind][narrowScreen.matches ? 1 : 0]),
+    config: structuredClone(report.chart_config),
     data: { values: structuredClone(rows) },
     params: Object.entries(parameters).map(([name, value]) => ({ name, value })),
   };

@@ -5,7 +5,7 @@ const counted = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 // The bundle offers its d3-format only through a view.
-const locale = (await vegaEmbed(element("div"), { marks: [] }, EMBEDDING)).view.locale();
+const locale = (await vegaEmbed(element("div"), {}, { ...EMBEDDING, mode: "vega" })).view.locale();
 const formatted = (number, pattern) => locale.format(pattern)(number);
 const improvement = (difference, { parameters }) => difference * parameters.better_sign;
 
