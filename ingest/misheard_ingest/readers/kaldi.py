@@ -148,9 +148,10 @@ def _placed_in_recordings(source: Source, sides: Path | None) -> Source:
         listed = with_lookup(source, key, _read_columns(sides, "recording", "(file)", "(side)"), "recording")
     rows = listed.table.drop_columns(["text"] if listed.find("text") else []).to_pylist()
     n_recordings = Counter(audio for _, audio in {(row[key], row.get("audio")) for row in rows})
+    stems = {audio: PurePath(audio or "").stem for audio in n_recordings}
     channels, spans = [], []
     for row in rows:
-        audio_name = PurePath(row.get("audio") or "").stem
+        audio_name = stems[row.get("audio")]
         of_segment = channel_number(row.get(_SEGMENT_CHANNEL), first=0)
         channel = of_segment if row.get(_COMMAND_CHANNEL) is None else row[_COMMAND_CHANNEL]
         # Otherwise the side has already been saved as a file of its own.
