@@ -53,6 +53,10 @@ class Column:
             return [None] * len(self.rows)
 
     @cached_property
+    def folded(self) -> list[str | None]:
+        return [cell and cell.casefold() for cell in self.cells]
+
+    @cached_property
     def counts(self) -> Counter[str]:
         return Counter(cell for cell in self.cells if cell)
 
@@ -78,13 +82,13 @@ class Column:
     def is_numeric(self) -> bool:
         return not self.is_nested and self.source.is_numeric(self.name)
 
-    @property
+    @cached_property
     def is_whole_numbers(self) -> bool:
         return bool(self.counts) and all(
             cell.removesuffix(".0").lstrip("-").isdigit() for cell in self.counts
         )
 
-    @property
+    @cached_property
     def is_flags(self) -> bool:
         spellings = {cell.lower().removesuffix(".0").removesuffix(",0") for cell in self.counts}
         return bool(spellings) and spellings <= {*cells.TRUE, *cells.FALSE}
@@ -111,7 +115,7 @@ class Column:
 
     def pairs(self, other: "Column") -> list[tuple[str, str]]:
         """The cells of rows where both are filled, in lower case."""
-        return [(a.casefold(), b.casefold()) for a, b in zip(self.cells, other.cells, strict=True) if a and b]
+        return [(a, b) for a, b in zip(self.folded, other.folded, strict=True) if a and b]
 
     def likeness(self, other: "Column") -> float:
         """Percent of characters in common, row by row. Unrelated sentences share about 35."""

@@ -35,6 +35,8 @@ def add_attributes(proposal: Proposal) -> None:
         for name, column in joined.columns.items():
             if name in (joined.key, model_column) or fold(name) in seen:
                 continue
+            if joined.file.source.layout != "table" and not column.counts and column.n_values == 1:
+                continue  # a column of the format, which the user never saw
             seen.add(fold(name))
             if _comes_from_a_model(proposal, joined, column):
                 proposal.left_out[name] = "an id" if named([name], vocabulary.ID) else FROM_A_MODEL

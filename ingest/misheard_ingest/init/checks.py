@@ -77,7 +77,7 @@ def _doubtful_joins(proposal: Proposal) -> Iterator[str]:
     others = list(dict.fromkeys([*outputs, *(each for each in proposal.metadata if each.by == "id")]))
     if by_order := [each.file.source.name for each in others if joins.is_by_order(utterances, each)]:
         yield f"Matched by the order of the rows, for want of a shared id: {listed(by_order)}."
-    elif utterances.key == ROW_NUMBER:
+    elif utterances.key == ROW_NUMBER and not others:
         yield "No id column was found, so utterances are known by their row number."
 
 

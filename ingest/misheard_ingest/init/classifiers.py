@@ -47,8 +47,13 @@ def _guess(joined: Joined, column: Column, truths: Sequence[Column]) -> ModelGue
     is_namesake = has_word(name, vocabulary.LABEL_WORDS) and any(
         truth.name == name and any(a != b for a, b in column.pairs(truth)) for truth in truths
     )
+    if not (is_named or is_namesake):
+        is_other = has_word(
+            name, vocabulary.LABEL_WORDS | vocabulary.HUMAN_WORDS | vocabulary.ATTRIBUTE_WORDS
+        )
+        truths = [truth for truth in truths if not is_other and _shadows(column, truth)]
     label = _true_column(column, [truth for truth in truths if truth is not column])
-    if label and (is_named or is_namesake or _shadows(column, label)):
+    if label:
         doubt = None if is_named or is_namesake else f"taken for a model's guess at {label.name}."
         tag = without_words(tag, words(label.name))
         return ModelGuess(joined, "predicted_label", (name,), (label.name,), tag, doubt)
@@ -80,13 +85,11 @@ def _true_column(column: Column, truths: Sequence[Column]) -> Column | None:
 
 def _shadows(column: Column, label: Column) -> bool:
     """Whether a column under any name agrees with the true class far more often than chance would."""
-    is_other = has_word(
-        column.name, vocabulary.LABEL_WORDS | vocabulary.HUMAN_WORDS | vocabulary.ATTRIBUTE_WORDS
-    )
-    if is_other or not has_word(label.name, _LABEL_WORDS) or len(label.counts) < 2:
+    if not has_word(label.name, _LABEL_WORDS) or not 1 < len(label.counts) >= len(column.counts) / 2:
         return False
     chance = max(label.counts.values()) / label.counts.total()
-    return fmean(guess == true for guess, true in _class_pairs(column, label)) >= (1 + 2 * chance) / 3
+    agreement = fmean([guess == true for guess, true in _class_pairs(column, label)] or [0])
+    return agreement >= (1 + 2 * chance) / 3
 
 
 def _class_pairs(column: Column, truth: Column) -> list[tuple[str, str]]:

@@ -24,14 +24,15 @@ from misheard_ingest.readers import (
     kaldi,
     librispeech,
     read_source,
-    whisper,
 )
 from misheard_ingest.readers.files import existing, plain_name, shown, visible
 from misheard_ingest.readers.ids import AUDIO_EXTENSIONS, are_distinct
+from misheard_ingest.readers.timed import files as timed
+from misheard_ingest.readers.timed.documents import SUFFIXES
 
 _DEEPEST = 3
 _TABLES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods", ".trn", ".stm", ".ctm"}
-_PERHAPS_DATA = {"", ".json", ".txt", ".hyp", ".ref", ".tra"}
+_PERHAPS_DATA = {"", ".json", ".txt", ".hyp", ".ref", ".tra", *SUFFIXES}
 _DATABASES = {".duckdb", ".ddb", ".db"}
 _CLUTTER_SUFFIXES = {".yml", ".yaml", ".md", ".py", ".sh", ".wal", ".html", ".pdf", ".png", ".log", ".lock"}
 _WAREHOUSE_TABLES = {"raw.utterances", "raw.models", "raw.notes"}
@@ -69,7 +70,7 @@ def read_inputs(paths: Sequence[Path]) -> Files:
         raise InputError(
             next(iter(files.unreadable), None)
             or "None of these is a file of utterances or predictions. "
-            "Name the test set and each model's output, such as: misheard init test.csv whisper.csv"
+            "Name the test set and each model's output, such as: misheard init test.csv timed.csv"
         )
     files.inputs = _with_ctm_segmented(_with_shards_joined(files.inputs))
     return files
@@ -111,7 +112,7 @@ def _entries(paths: Sequence[Path], depth: int, left_out: dict[str, str]) -> Ite
     clips: dict[tuple[Path, str], Path] = {}
     for (folder, suffix), files in siblings.items():
         if _are_clips(files):
-            whole = folder if whisper.transcript_files(folder) else folder / f"*{suffix}"
+            whole = folder if timed.transcript_files(folder) else folder / f"*{suffix}"
             clips |= {(folder, plain_name(path).stem): whole for path in files}
     for path in paths:
         name, suffix = plain_name(path).name, _suffix(path)
@@ -123,6 +124,8 @@ def _entries(paths: Sequence[Path], depth: int, left_out: dict[str, str]) -> Ite
             clip := (path.parent, plain_name(path).stem)
         ) in clips:  # Whisper writes several formats of each
             yield clips[clip]
+        elif _is_lhotse_companion(path):
+            continue
         elif _is_in_kaldi_folder(path):
             yield path.parent
         elif name in _DECODER_FILES and existing(path.parent, "text"):
@@ -174,7 +177,7 @@ def _is_one_dataset(folder: Path, subfolders: set[Path]) -> bool:
         return True
     if len(subfolders) < 2 or any(map(kaldi.is_data_folder, subfolders)):
         return False
-    files = whisper.transcript_files(folder)
+    files = timed.transcript_files(folder)
     return fill_subfolders(files) and len({file.name for file in files}) == len(files)
 
 
@@ -183,9 +186,17 @@ def _are_clips(files: Sequence[Path]) -> bool:
     if any(key(plain_name(file).stem) in vocabulary.TRUTH_WORDS for file in files):
         return False
     try:
-        return bool(files) and whisper.are_transcripts(files)
+        return bool(files) and timed.are_transcripts(files)
     except InputError:
         return False
+
+
+def _is_lhotse_companion(path: Path) -> bool:
+    """The recordings are read with their supervisions."""
+    return (
+        "recordings" in path.name
+        and path.with_name(path.name.replace("recordings", "supervisions")).is_file()
+    )
 
 
 def _is_in_kaldi_folder(path: Path) -> bool:

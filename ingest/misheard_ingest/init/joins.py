@@ -18,7 +18,7 @@ from misheard_ingest.corpus.join_check import Side, checked_rows
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.init.proposal import Input, Joined
 from misheard_ingest.init.ranking import likeness_to_test_set
-from misheard_ingest.readers import ROW_NUMBER
+from misheard_ingest.readers import ROW_NUMBER, lines
 from misheard_ingest.readers.ids import are_distinct, match_ids, matching_rows, unique_ids
 
 _MOST_CANDIDATES = 5
@@ -78,6 +78,8 @@ def _best_joins(file: Input, inputs: Sequence[Input], candidates: Callable[[Inpu
 
 def id_candidates(file: Input) -> list[str]:
     """Columns that tell the rows apart, the likeliest first."""
+    if file.source.layout == lines.LAYOUT:
+        return []  # their numbers would match any ids that count
     likely = _named_ids(file)
     texts = named(file.columns, vocabulary.REFERENCE)
     others = [
@@ -96,6 +98,8 @@ def id_candidates(file: Input) -> list[str]:
 
 
 def _named_ids(file: Input) -> list[str]:
+    if file.source.layout == lines.LAYOUT:
+        return []
     fixed = file.long_form.id_column if file.long_form else file.source.roles.get("id")
     names = dict.fromkeys([*([fixed] if fixed else []), *named(file.columns, vocabulary.ID)])
     return [name for name in names if name in file.columns and not file.columns[name].is_nested]
@@ -143,6 +147,10 @@ def _join_without_ids(utterances: Joined, file: Input) -> Joined | None:
         return None  # they are meant to match
     n_rows = len(file.source.table)
     by_order = Joined(file, ROW_NUMBER, np.where(utterances.rows < n_rows, utterances.rows, -1))
+    if lines.LAYOUT in (file.source.layout, utterances.file.source.layout):
+        # The last lines may be blank. The trial run says so where they are lacking.
+        is_as_long = abs(n_rows - len(utterances.rows)) <= max(1, n_rows / 10)
+        return by_order if is_as_long else None
     joined = _mended(utterances, by_order)
     is_plausible = n_rows == len(utterances.rows) or _shared_reference(utterances.file, file)
     return joined if is_plausible and texts_agree(utterances, joined) else None

@@ -76,11 +76,12 @@ def _is_named_reference(column: Column) -> bool:
     return bool(is_hinted) and (column.is_prose or is_plainly_text)
 
 
-def _rank(column: Column) -> tuple[bool, ...] | tuple[int, ...]:
+def _rank(column: Column) -> tuple[int, ...]:
     name, known = column.name, vocabulary.REFERENCE
     return (
         not column.is_prose,
         has_word(name, vocabulary.OTHER_TEXT_WORDS - {"raw", "original", "orig"}),
+        sum("[" in text and ":" in text for text in column.counts) > len(column.counts) / 2,  # marked slots
         not is_by_a_person(name),
         column.counts.total() < 0.5 * len(column.cells),
         has_word(name, vocabulary.COPY_WORDS),

@@ -13,7 +13,7 @@ from misheard_ingest.columns.names import has_word, named
 from misheard_ingest.columns.speakers import guess_speaker, ids_of
 from misheard_ingest.errors import InputError
 from misheard_ingest.init.proposal import Proposal
-from misheard_ingest.scoring.english_words import ENGLISH_WORDS
+from misheard_ingest.scoring.languages.common_words import ENGLISH_WORDS
 
 _LAYOUT_ROLES = ("speaker", "audio", "start", "end", "channel", "duration", "split", "recording", "prompt",
                  "language")  # fmt: skip
