@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from misheard_ingest.audio.clips import Clip
-from misheard_ingest.scoring import score
-from misheard_ingest.workers import Workers
+from misheard_ingest.corpus.outputs import Columns
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -49,31 +47,37 @@ class Truth:
     labels: dict[str, list[str | None]] = field(default_factory=dict)
 
     @classmethod
-    def scored(
+    def of(
         cls,
         speech: Speech,
         references: Sequence[str | None],
+        scores: Sequence[Columns],
         normalizer: str,
-        workers: Workers,
-        labels: dict[str, list[str | None]] | None = None,
-        *,
-        alternatives: bool = False,
+        labels: dict[str, list[str | None]],
     ) -> Self:
-        """From references; an absent or blank one marks an untranscribed clip."""
-        texts = [
-            pa.chunked_array([column], pa.string()) for column in (references, *speech.hypotheses.values())
-        ]
-        tables = score(texts[0], texts[1:], normalizer, workers, alternatives=alternatives).models
+        """From each model's scores. An absent or blank reference marks an untranscribed clip."""
+        from misheard_ingest.scoring import alignment_over, normalize
+
         known = np.array([[1.0 if text and text.strip() else np.nan] for text in references])
 
         def counts(*names: str) -> Floats:
-            columns = [sum(table[name].to_numpy() for name in names) for table in tables]
+            columns = [sum(own[name].to_numpy() for name in names) for own in scores]
             total: Floats = np.column_stack(columns) * known
             return total
 
-        alignments = [list(row) for row in zip(*(t["alignment"].to_pylist() for t in tables), strict=True)]
+        def aligned(texts: list[str], own: Columns) -> list[str]:
+            """Scoring may rewrite a hypothesis towards its reference, which the estimator never sees."""
+            rows = zip(
+                texts, own["normalized_hypothesis"].to_pylist(), own["alignment"].to_pylist(), strict=True
+            )
+            return [
+                alignment_over(normalize(text, normalizer).split(), scored, steps) if steps else ""
+                for text, scored, steps in rows
+            ]
+
+        alignments = list(map(list, zip(*map(aligned, speech.hypotheses.values(), scores), strict=True)))
         errors = counts("substitutions", "deletions", "insertions")
-        return cls(errors, counts("reference_words"), alignments, labels or {})
+        return cls(errors, counts("reference_words"), alignments, labels)
 
     def take(self, rows: Indices) -> "Truth":
         labels = {task: [values[row] for row in rows] for task, values in self.labels.items()}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # `describe` must not need torch
 
 Tensors = dict[str, "Tensor"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT = "default"
 PAPER_FAMILIES = {"both": "paper", "text": "paper-text", "signal": "paper-signal"}  # by their inputs
 
@@ -68,6 +68,8 @@ def describe(path: Path) -> dict[str, Any]:
             f"{path} was saved by a newer Misheard (format {description['format_version']}; this one reads "
             f"{FORMAT_VERSION}). Upgrade Misheard, or train into another estimator.path."
         )
+    if description["format_version"] == 1 and description.get("normalizer") == "english":
+        description["normalizer"] = "whisper"  # format 1's name for those rules
     return description
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import soundfile
 
 import tiny_models
@@ -10,6 +11,7 @@ from misheard_analysis.estimator.data import Speech, Truth
 from misheard_analysis.estimator.default import ensemble, head
 from misheard_analysis.estimator.splits import speaker_codes
 from misheard_ingest.audio.clips import Clip
+from misheard_ingest.scoring import score
 from misheard_ingest.workers import Workers
 from signals import RATE, noise, tone
 
@@ -59,10 +61,12 @@ def speech(table):
     return Speech([Clip(path) for path in table.audio], {model: table[model].tolist() for model in MODELS})
 
 
-def examples(table, tasks=()):
+def examples(table, tasks=(), normalizer="basic"):
     """The speech, truth, speakers and splits that both kinds of estimator train on."""
     labels = {task: [None if pd.isna(value) else value for value in table[task]] for task in tasks}
-    truth = Truth.scored(speech(table), table.reference.tolist(), "basic", Workers(), labels)
+    references, *hypotheses = (pa.chunked_array([table[name].tolist()]) for name in ["reference", *MODELS])
+    scores = score(references, hypotheses, normalizer, Workers()).models
+    truth = Truth.of(speech(table), table.reference.tolist(), scores, normalizer, labels)
     speakers = speaker_codes(table.speaker.tolist(), table.id.tolist())
     return speech(table), truth, speakers, table.split.to_numpy("U5")
 

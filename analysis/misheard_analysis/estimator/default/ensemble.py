@@ -111,10 +111,6 @@ class Ensemble:
 
 
 def _wrong_words(alignment: str, n_words: int) -> Floats:
-    """1 for each wrong word of a hypothesis.
-
-    The reference's script decides how scoring cuts a hypothesis into words, and the estimator may not know
-    it. Where the two cuts differ, every word gets the share that is wrong.
-    """
+    """1 for each wrong word of a hypothesis. Where scoring took it for no speech, they all count as wrong."""
     marks = np.array([step != "C" for step in alignment if step != "D"], float)
-    return marks if len(marks) == n_words else np.full(n_words, marks.mean() if len(marks) else 1.0)
+    return marks if len(marks) == n_words else np.ones(n_words)

@@ -76,7 +76,8 @@ def write_estimates(connection: DuckDBPyConnection, job: Job, family: str) -> li
 
 
 def _caveats(connection: DuckDBPyConnection, job: Job, family: str) -> list[Note]:
-    known = storage.describe(storage.path_of(job.folder, family)).get("trained_models", [])
+    saved = storage.describe(storage.path_of(job.folder, family))
+    known = saved.get("trained_models", [])
     notes = [
         Note(
             "estimate",
@@ -88,6 +89,9 @@ def _caveats(connection: DuckDBPyConnection, job: Job, family: str) -> list[Note
         for model in job.corpus.outputs
         if model not in known
     ]
+    if saved.get("normalizer") == "whisper" != job.study.normalizer:
+        text = "the estimates are of WER under `normalizer: whisper`, which the estimator learnt"
+        notes.append(Note("estimate", "normalizer", None, text, True))
     query = """
         select count(distinct utterance_id) from estimator.estimates
         where estimator = ? and audio_error is not null
@@ -101,10 +105,12 @@ def _caveats(connection: DuckDBPyConnection, job: Job, family: str) -> list[Note
 
 def _signature(job: Job, family: str) -> str:
     saved, speech = storage.describe(storage.path_of(job.folder, family)), job.speech
-    if job.study.normalizer not in (None, saved.get("normalizer")):
+    learnt = saved.get("normalizer")
+    # A study that was written for an estimator of format 1 says `english` for the rules of `whisper`.
+    if job.study.normalizer not in (None, learnt, "english" if learnt == "whisper" else None):
         raise InputError(
             f"{job.study.name}: the estimator in {job.folder} learnt WER under `normalizer: "
-            f"{saved.get('normalizer')}`, not {job.study.normalizer}. Use that one, or train again."
+            f"{learnt}`, not {job.study.normalizer}. Use that one, or train again."
         )
     labels = job.labels([task for task in saved.get("classes", []) if job.corpus.files.find(task)])
     clips = [job.column("utterance_id"), job.column("split"), clip_keys(speech.clips, job.cache, job.workers)]

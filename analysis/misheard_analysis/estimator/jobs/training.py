@@ -10,7 +10,7 @@ from misheard_analysis.estimator.data import Indices, Truth
 from misheard_analysis.estimator.jobs.estimating import require_default
 from misheard_analysis.estimator.jobs.job import Job, open_job
 from misheard_analysis.estimator.splits import Splits, choose_splits, classes_of, is_fitted, speaker_codes
-from misheard_ingest import scoring
+from misheard_ingest.corpus.transcripts import score_transcripts
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import counted
 from misheard_ingest.raw.writing import needs_estimates
@@ -45,7 +45,7 @@ def train_default(study: Study, db: Path, *, scheduler: str | None = None, **mod
         )
         estimator.save(job.folder)
         trained = Trained(storage.DEFAULT, job.folder, _remarks(job, examples))
-        if examples.normalizer != "english" and "language" not in models:
+        if examples.normalizer not in ("english", "whisper") and "language" not in models:
             trained.remarks.append(
                 "It listened for English. For another language, give --language, --ctc and --language-model."
             )
@@ -88,13 +88,11 @@ def _examples(job: Job, family: str, tasks: Sequence[str]) -> _Examples:
             f"{study.name}: training needs references. Name their column in utterances.reference."
         )
     storage.check_replaceable(storage.path_of(job.folder, family))
-    normalizer = scoring.choose_normalizer(corpus.utterances["reference"], study.normalizer)
-    alternatives = corpus.files.utterances.has_alternatives
+    transcripts = score_transcripts(study, corpus, job.workers, False, blank_is_unknown=True)
+    normalizer, scores = str(transcripts.normalizer), list(transcripts.models.values())
     labels, speakers = job.labels(tasks), speaker_codes(job.column("speaker"), job.column("utterance_id"))
+    truth = Truth.of(speech, job.column("reference"), scores, normalizer, labels)
     try:
-        truth = Truth.scored(
-            speech, job.column("reference"), normalizer, job.workers, labels, alternatives=alternatives
-        )
         splits = choose_splits(job.column("split") if corpus.has("split") else None, speakers, truth.is_known)
         for task, values in labels.items():
             classes_of(task, values, is_fitted(splits))

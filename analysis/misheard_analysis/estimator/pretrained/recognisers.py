@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,9 +11,9 @@ from misheard_analysis.estimator.pretrained import whisper_sampling
 from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
 from misheard_ingest.audio.cached import Result, cached_map
 from misheard_ingest.audio.clips import Clip, Samples, load
-from misheard_ingest.errors import InputError
 from misheard_ingest.inference.checkpoint import Checkpoint
 from misheard_ingest.inference.hardware import fastest_precision
+from misheard_ingest.inference.languages import require_language
 from misheard_ingest.inference.loading import Model, load_model, quiet
 from misheard_ingest.inference.windows import windows
 from misheard_ingest.runtime.cache import Cache
@@ -78,13 +77,13 @@ def _hear_ctc(checkpoint: Checkpoint, clips: list[Clip]) -> list[Result]:
     return results
 
 
-def _prompt(settings: Any, language: str) -> list[int]:
+def _prompt(model: Model, language: str) -> list[int]:
+    settings = model.network.generation_config
     start, plain = settings.decoder_start_token_id, settings.no_timestamps_token_id
     if not getattr(settings, "is_multilingual", False):
         return [start, plain]
-    if f"<|{language}|>" not in settings.lang_to_id:
-        raise InputError(f"Whisper does not know the language {language!r}. Give a code such as en or fr.")
-    return [start, settings.lang_to_id[f"<|{language}|>"], settings.task_to_id["transcribe"], plain]
+    code = require_language(model.name, language, [name.strip("<|>") for name in settings.lang_to_id])
+    return [start, settings.lang_to_id[f"<|{code}|>"], settings.task_to_id["transcribe"], plain]
 
 
 @torch.inference_mode()
@@ -94,7 +93,7 @@ def _hear_whisper(checkpoint: Checkpoint, language: str, clips: list[Clip]) -> l
     model, extractor = loaded.network, loaded.extractor
     as_text = partial(loaded.tokenizer.decode, clean_up_tokenization_spaces=False)
     settings = model.generation_config
-    prompt = _prompt(settings, language)
+    prompt = _prompt(loaded, language)
     special = range(settings.eos_token_id + 1, model.config.vocab_size)
     banned = sorted({*(settings.suppress_tokens or ()), *special})
 

@@ -1,5 +1,6 @@
 """`misheard estimator`, from a study to its marts."""
 
+import json
 import shutil
 
 import duckdb
@@ -14,6 +15,9 @@ from factories import query
 from generated_speech import MODELS, study
 from misheard.cli.main import main
 from misheard_analysis.estimator import probes
+from misheard_analysis.estimator.default.model import DefaultEstimator
+from misheard_analysis.ingestion import ingest_study
+from misheard_ingest.study.loading import load_study
 
 ESTIMATES = "from wer_estimates where estimator = 'default' order by model, utterance_id"
 
@@ -184,3 +188,18 @@ def test_bad_input_gets_a_clear_error_and_leaves_nothing(table, tmp_path, argume
 def test_an_estimator_of_another_normalizer_is_refused(trained, table, settings, tmp_path):
     path = study(tmp_path, table.drop(columns="reference"), settings, normalizer="none")
     assert "under `normalizer: basic`" in command("ingest", path, "--db", tmp_path / "x.duckdb", status=2)
+
+
+@pytest.mark.parametrize("normalizer", ["english", "whisper"])
+def test_a_format_1_estimator_keeps_the_rules_that_it_knew_as_english(
+    trained, table, settings, tmp_path, normalizer
+):
+    path = shutil.copytree(settings["path"], tmp_path / "saved") / "default.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 1, "normalizer": "english"}))
+    bare = study(tmp_path, table[:40].drop(columns="reference"), {"path": "saved"}, normalizer=normalizer)
+    with duckdb.connect() as connection:
+        ingest_study(connection, load_study(bare), tmp_path / "unused.duckdb")
+        assert connection.sql("select count(estimated_wer) from estimator.estimates").fetchone() == (80,)
+        notes = connection.sql("from raw.notes where note like '%under `normalizer: whisper`%'").fetchall()
+    assert len(notes) == (normalizer == "english")
+    assert DefaultEstimator.load(path.parent).normalizer == "whisper"

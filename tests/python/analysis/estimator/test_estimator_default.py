@@ -13,7 +13,7 @@ import generated_speech
 import tiny_models
 from generated_speech import examples, speech
 from misheard_analysis.estimator import storage
-from misheard_analysis.estimator.data import Speech, Truth
+from misheard_analysis.estimator.data import Speech
 from misheard_analysis.estimator.default.calibration import Calibration
 from misheard_analysis.estimator.default.model import DefaultEstimator
 from misheard_analysis.estimator.pretrained import whisper_sampling
@@ -114,8 +114,7 @@ def test_it_takes_any_hypothesis_and_any_length_of_audio(estimator, table, tools
 
 def test_it_learns_from_a_hypothesis_in_another_script_than_its_reference(listeners, table, tools):
     table = table.assign(old=["bad就是一般, cab", *table.old[1:]])
-    seen, _, speakers, splits = examples(table)
-    truth = Truth.scored(seen, table.reference.tolist(), "english", Workers())
+    seen, truth, speakers, splits = examples(table, normalizer="english")
     with pytest.MonkeyPatch.context() as patch:
         generated_speech.hurry(patch, steps=10)
         pretrained = Pretrained.named(**listeners)
@@ -214,3 +213,13 @@ def test_splits_and_folds_keep_speakers_whole_whatever_the_row_order():
     }
     assert len(set(zip(names, splits, folds_of(speakers, 5), strict=True))) == 30
     assert (choose_splits(None, speaker_codes(names[order], ids[order]), known) == splits[order]).all()
+
+
+def test_a_channel_of_audio_that_training_heard_mixed_keeps_its_split(estimator, table, tools):
+    clips = [Clip(table.audio[0], channel=0), Clip(table.audio[0], start=0.1, channel=0)]
+    assert estimator.predict(Speech(clips, {"old": ["bad", "bad"]}), **tools).splits == ["train", None]
+
+
+def test_each_word_of_a_hypothesis_is_marked_though_scoring_rewrote_it(table):
+    said = table[:1].assign(reference="overcooked red cab", old="over cooked bad cab")
+    assert examples(said, normalizer="english")[1].alignments[0][0] == "CCSC"
