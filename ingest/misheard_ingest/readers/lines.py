@@ -21,13 +21,13 @@ _SPOKEN = re.compile(r"\d+(st|nd|rd|th|s)|[\d.,:%]*\d[.,:%][\d.,:%]*|(\w\.){2,}|
 
 def have_ids(lines: Sequence[str], utterances: Source | None) -> bool:
     """Whether the first word of each line is an id, and not speech."""
-    if utterances and utterances.layout == LAYOUT:
-        return False
     fields = [line.split(maxsplit=2) for line in lines]
     firsts = [each[0] for each in fields]
+    is_distinct = len(set(firsts)) == len(firsts)
+    if utterances and utterances.layout == LAYOUT:
+        return is_distinct and all(re.search(r"[^\W\d]\S*\d", word) for word in firsts)
     if utterances and _are_among(firsts, utterances):
         return True
-    is_distinct = len(set(firsts)) == len(firsts)
     if all(each[0].isdecimal() and each[:2][-1].isdecimal() for each in fields):  # digit strings
         return is_distinct and firsts in (sorted(firsts), sorted(firsts, key=lambda n: n.zfill(30)))
     if 2 * sum(bool(_ID.fullmatch(word)) and not _SPOKEN.fullmatch(word) for word in firsts) > len(firsts):

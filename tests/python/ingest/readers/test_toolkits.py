@@ -146,6 +146,8 @@ def test_bare_lines_are_matched_by_order_only_where_that_is_safe(tmp_path):
     assert heard(output) == {1: "10 green bottles", 2: None}
     with pytest.raises(InputError, match="1 line without ids, for the 2 utterances"):
         read_source(write(tmp_path / "hyp.txt", ["one more"]), segments=references)
+    keyed = read_source(write(tmp_path / "hyp.txt", ["u1 ten", "u2 one"]), segments=references)
+    assert role(keyed, "id") == ["u1", "u2"]
     table = read_source(write(tmp_path / "t.csv", ["id,text", "tom,go", "ann,stop"]))
     assert (
         heard(read_source(write(tmp_path / "hyp.txt", ["tom go", "ann no"]), segments=table))["ann"] == "no"
