@@ -33,7 +33,7 @@ def _extent(row: Row, question: Question) -> str:
     if hard_for := row.get("hard_for"):
         sentences.append(f"It is hard for {hard_for}")
     if covers := row.get("covers"):
-        sentences.append(f"It also stands for {covers}")
+        sentences.append(f"It also shows as {covers}")
     return " ".join(f"{sentence}." for sentence in sentences)
 
 
