@@ -17,9 +17,9 @@ from misheard_ingest.notes import Note
 from misheard_ingest.readers.ids import match_ids, unique_ids
 from misheard_ingest.readers.source import Source
 from misheard_ingest.study.settings import Study
-from misheard_ingest.study.sources import Metadata, Stored, Utterances
+from misheard_ingest.study.sources import Metadata, SourceSection, Utterances
 
-_ROLES = Utterances.model_fields.keys() - Stored.model_fields.keys()
+_ROLES = Utterances.model_fields.keys() - SourceSection.model_fields.keys()
 
 
 class Files:
@@ -88,7 +88,7 @@ class Files:
             if (note := Note("attribute", column, len(respelled), text)) not in self._notes:
                 self._notes.append(note)
 
-    def _one_row_each(self, section: Stored, id_column: str) -> Source:
+    def _one_row_each(self, section: SourceSection, id_column: str) -> Source:
         """The long table of predictions may describe the utterances too."""
         source = self.sources.of(section)
         is_long = self.sources.are_one(section, self._study.predictions)

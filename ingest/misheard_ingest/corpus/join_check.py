@@ -72,6 +72,12 @@ def checked_rows(
     return mended, notes
 
 
+def are_same_sentences(own: Side, other: Side) -> bool:
+    """Whether nearly all of the other's texts are references of the test set, in whatever order."""
+    sample = _letters(other.references[:1000].drop_null())
+    return bool((pc.mean(pc.is_in(sample, _letters(own.references))).as_py() or 0) >= 0.9)
+
+
 def rows_by_reference(own: Side, other: Side) -> Rows | None:
     """For a file without ids. None where its references cannot tell the utterances apart."""
     keys, other_keys = _letters(own.references), _letters(other.references)

@@ -6,9 +6,15 @@ import numpy as np
 
 from misheard_ingest.corpus import long_tables
 from misheard_ingest.corpus.files import Files
-from misheard_ingest.corpus.join_check import Side, check_labels, checked_rows, rows_by_reference
+from misheard_ingest.corpus.join_check import (
+    Side,
+    are_same_sentences,
+    check_labels,
+    checked_rows,
+    rows_by_reference,
+)
 from misheard_ingest.corpus.joins import Joined, join_by_id, no_id
-from misheard_ingest.corpus.sources import USUAL_REFERENCE_NAMES
+from misheard_ingest.corpus.sources import REFERENCE_NAMES, TEXT_NAMES
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.source import Source, fold
@@ -77,8 +83,12 @@ def _reference_column(source: Source, files: Files, outputs: set[str]) -> str | 
     reference = files.role("reference")
     if not reference or source is files.utterances:
         return None
-    names = (source.roles.get("reference") or reference, reference, *USUAL_REFERENCE_NAMES)
-    return next((name for name in names if source.find(name) and fold(name) not in outputs), None)
+    sure = (source.roles.get("reference") or reference, reference, *REFERENCE_NAMES)
+    for name in (*sure, *TEXT_NAMES):
+        if source.find(name) and fold(name) not in outputs:
+            if name in sure or are_same_sentences(*_sides(source, name, files)):
+                return name
+    return None
 
 
 def _sides(source: Source, own_reference: str, files: Files) -> tuple[Side, Side]:

@@ -7,9 +7,12 @@ from misheard_ingest.notes import Note, counted
 from misheard_ingest.readers import read_source
 from misheard_ingest.readers.source import Source
 from misheard_ingest.study.settings import Study
-from misheard_ingest.study.sources import OutputColumns, Stored
+from misheard_ingest.study.sources import OutputColumns, SourceSection
 
-USUAL_REFERENCE_NAMES = ("reference", "ref", "ground_truth")
+REFERENCE_NAMES = ("reference", "ref", "ground_truth")
+# A model's file may keep either its output or the references under these.
+TEXT_NAMES = ("text", "sentence", "transcript", "transcription", "target", "truth", "gold", "references",
+              "ref_text", "reference_text", "target_text")  # fmt: skip
 
 
 class Location(NamedTuple):
@@ -21,12 +24,12 @@ class Sources:
     def __init__(self, study: Study, notes: list[Note]) -> None:
         self._study = study
         self._notes = notes
-        self._describing: list[Stored] = [study.utterances, *study.metadata]
+        self._describing: list[SourceSection] = [study.utterances, *study.metadata]
         self._predicting: list[OutputColumns] = [model for model in study.models.values() if not model.hub]
         self._predicting += [study.predictions] if study.predictions else []
         self._read: dict[Location, Source] = {}
 
-    def of(self, section: Stored) -> Source:
+    def of(self, section: SourceSection) -> Source:
         location = self._location(section)
         if location not in self._read:
             source = self._read[location] = self._open(location)
@@ -35,14 +38,14 @@ class Sources:
             self._notes.extend(Note("read", source.name, None, note, True) for note in source.notes)
         return self._read[location]
 
-    def are_one(self, section: Stored, other: Stored | None) -> bool:
+    def are_one(self, section: SourceSection, other: SourceSection | None) -> bool:
         return other is not None and self._location(section) == self._location(other)
 
-    def outputs_in(self, section: Stored) -> list[str]:
+    def outputs_in(self, section: SourceSection) -> list[str]:
         """The columns of a section's source that hold some model's output."""
         return [name for each in self._predicting if self.are_one(section, each) for name in each.outputs]
 
-    def _location(self, section: Stored) -> Location:
+    def _location(self, section: SourceSection) -> Location:
         own = self._study.utterances
         if section.path is None:
             return Location(own.path, section.table or own.table)
@@ -86,5 +89,6 @@ class Sources:
             if location == self._location(section):
                 names += [section.id, getattr(section, "model", None), *section.outputs]
                 if location != self._location(own):  # what the join is checked against
-                    names += [*own.reference[:1], *own.label, own.duration, *USUAL_REFERENCE_NAMES]
+                    names += [*own.reference[:1], *own.label, own.duration, *REFERENCE_NAMES]
+                    names += TEXT_NAMES if "reference" in self.of(own).roles or own.reference else ()
         return {name for name in names if name}

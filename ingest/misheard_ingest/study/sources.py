@@ -16,7 +16,7 @@ from pydantic import (
 from misheard_ingest.study.section import Columns, Section, StudyPath, from_study_folder
 
 
-class Stored(Section):
+class SourceSection(Section):
     """Where a source is, and how to read it where the file does not show that."""
 
     path: StudyPath | None = None
@@ -35,7 +35,7 @@ class Stored(Section):
         return data
 
 
-class Utterances(Stored):
+class Utterances(SourceSection):
     """The test set. A known layout fixes some of these columns itself."""
 
     path: StudyPath
@@ -53,7 +53,7 @@ class Utterances(Stored):
     language: str | None = None
 
 
-class Metadata(Stored):
+class Metadata(SourceSection):
     """More columns, joined by utterance (`id`) or by `speaker`: the key names this file's column."""
 
     path: StudyPath
@@ -66,7 +66,7 @@ class Metadata(Stored):
         return self
 
 
-class OutputColumns(Stored):
+class OutputColumns(SourceSection):
     """The columns that hold what a model said. Without a path, they are in the utterances' file."""
 
     correct: str | None = None

@@ -82,9 +82,11 @@ def test_a_cluster_that_loses_a_worker_builds_the_same_warehouse(
         pd.testing.assert_frame_equal(there, here, rtol=1e-9, obj=mart)
 
 
-def init_and_run(folder, files):
+def init_and_run(folder, files, settings=""):
     result = command("init", *files, "--out", folder / "study.yml")
     assert result.exit_code == 0, result.output
+    with (folder / "study.yml").open("a", encoding="utf-8") as study:
+        study.write(settings)
     return run(folder / "study.yml")
 
 
@@ -105,7 +107,8 @@ def test_init_then_run_on_fluent_speech_commands(real_data, tmp_path):
 
 @pytest.fixture(scope="module")
 def artie_by_init(real_data, tmp_path_factory):
-    return init_and_run(tmp_path_factory.mktemp("artie"), sorted((real_data / "artie").iterdir()))
+    files = sorted((real_data / "artie").iterdir())
+    return init_and_run(tmp_path_factory.mktemp("artie"), files, "normalizer: whisper\n")
 
 
 def test_init_then_run_on_artie(artie_by_init):
@@ -120,7 +123,11 @@ def test_every_utterance_of_artie_has_jiwers_errors(artie_by_init, real_data):
     references, models = artie(real_data)
     pairs = [pair for texts in models.values() for pair in zip(references, texts, strict=True)]
     assert sorted(zip(rows.reference, rows.hypothesis, strict=True)) == sorted(pairs)
-    normalize = cache(EnglishTextNormalizer())
+    library = EnglishTextNormalizer()
+    library.replacers = {
+        old: new for old, new in library.replacers.items() if "because" not in new
+    }  # not OpenAI's
+    normalize = cache(library)
     for row in rows.itertuples():
         peer = jiwer.process_words(normalize(row.reference), normalize(row.hypothesis))
         assert (row.substitutions, row.deletions, row.insertions) == (

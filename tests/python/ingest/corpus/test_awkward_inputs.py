@@ -46,9 +46,10 @@ def test_transcripts_under_default_settings(tmp_path, reference, hypothesis, err
 
 def test_the_summary_tells_of_what_changes_a_rate(tmp_path):
     assert "Scored by character" in scored(tmp_path, "我想打电话", "我").notes
-    assert (
-        "Curly apostrophes split a word in 1 transcript" in scored(tmp_path, "don’t you", "don't you").notes
-    )
+
+
+def test_a_curly_apostrophe_is_no_error(tmp_path):
+    assert scored(tmp_path, "don’t you", "don't you").word_errors["asr"][0] == 0
 
 
 def test_labels_are_respelled_where_there_is_no_doubt_and_strange_ones_are_counted(tmp_path):

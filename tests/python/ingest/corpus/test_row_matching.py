@@ -46,7 +46,7 @@ def test_a_lone_model_that_skips_rows_stops_the_run_until_the_study_chooses(tmp_
     assert ingested(tmp_path, STUDY + "missing_predictions: drop", files).word_errors == {"m": (0, 2)}
 
 
-@pytest.mark.parametrize("name", ["text", "Reference"])
+@pytest.mark.parametrize("name", ["text", "Reference", "target"])
 @pytest.mark.parametrize("n_moved", [2, 5, 20, 40])
 def test_rows_out_of_place_are_matched_by_their_references(tmp_path, n_moved, name):
     texts = sentences(40)
@@ -88,6 +88,11 @@ def test_references_written_another_way_change_nothing(tmp_path):
     texts = ["ten", "twenty two", "the colour grey", "mister smith is in"]
     raw = ingested(tmp_path, STUDY, files_of(texts, ["10", "22", "the color gray", "Mr. Smith is in"]))
     assert raw.rows("from raw.notes where is_caveat") == []
+
+
+def test_another_text_of_a_models_file_is_not_taken_for_references(tmp_path):
+    files = files_of(sentences(10), sentences(10, seed=1), "transcript")
+    assert "reference" not in ingested(tmp_path, STUDY, files).notes
 
 
 def test_a_file_without_ids_is_matched_by_its_references(tmp_path):

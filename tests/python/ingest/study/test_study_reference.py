@@ -31,7 +31,7 @@ def table_under(heading):
     ("heading", "section"),
     [
         ("Keys", study.Study),
-        ("Sources", sources.Stored),
+        ("Sources", sources.SourceSection),
         ("Utterances", sources.Utterances),
         ("Metadata", sources.Metadata),
         ("Models", sources.Model),
@@ -39,7 +39,7 @@ def table_under(heading):
     ],
 )
 def test_every_key_is_listed_with_its_default(heading, section):
-    shared = sources.Stored.model_fields if sources.Stored in section.__mro__[1:] else ()
+    shared = sources.SourceSection.model_fields if sources.SourceSection in section.__mro__[1:] else ()
     assert {key: default for key, default, _ in table_under(heading)} == {
         f"`{key}`": "required" if field.is_required() else f"`{field.default}`" if field.default else ""
         for key, field in section.model_fields.items()
