@@ -85,9 +85,9 @@ def _reference_column(source: Source, files: Files, outputs: set[str]) -> str | 
         return None
     sure = (source.roles.get("reference") or reference, reference, *REFERENCE_NAMES)
     for name in (*sure, *TEXT_NAMES):
-        if source.find(name) and fold(name) not in outputs:
-            if name in sure or are_same_sentences(*_sides(source, name, files)):
-                return name
+        is_free = source.find(name) and fold(name) not in outputs
+        if is_free and (name in sure or are_same_sentences(*_sides(source, name, files))):
+            return name
     return None
 
 

@@ -124,9 +124,8 @@ def test_every_utterance_of_artie_has_jiwers_errors(artie_by_init, real_data):
     pairs = [pair for texts in models.values() for pair in zip(references, texts, strict=True)]
     assert sorted(zip(rows.reference, rows.hypothesis, strict=True)) == sorted(pairs)
     library = EnglishTextNormalizer()
-    library.replacers = {
-        old: new for old, new in library.replacers.items() if "because" not in new
-    }  # not OpenAI's
+    for word in ("cause", "dunno", "kinda", "sorta"):  # the library adds these to OpenAI's rules
+        del library.replacers[rf"\b{word}\b"]
     normalize = cache(library)
     for row in rows.itertuples():
         peer = jiwer.process_words(normalize(row.reference), normalize(row.hypothesis))
