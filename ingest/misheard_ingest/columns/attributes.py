@@ -90,7 +90,8 @@ def _why_not(column: Column) -> str | None:
         return FROM_A_MODEL
     if is_row_index(name):
         return "numbers the rows"
-    if has_word(name, vocabulary.PRIVATE_WORDS) or column.mostly_matches(_EMAIL):
+    is_names = key(name) in vocabulary.FULL_NAME and len(column.counts) > FEW_VALUES
+    if is_names or has_word(name, vocabulary.PRIVATE_WORDS) or column.mostly_matches(_EMAIL):
         return "names people"
     if has_word(name, {"votes"}):
         return "about the review of the clip"

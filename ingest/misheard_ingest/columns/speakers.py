@@ -113,7 +113,7 @@ def _by_values(columns: Sequence[Column], traits: Sequence[Column]) -> SpeakerGu
     for column in sorted(others, key=lambda column: len(column.counts)):
         if (
             len(column.counts) < _FEWEST_UNNAMED_SPEAKERS
-            or not column.mostly_matches(_CODE)
+            or not (column.mostly_matches(_CODE) or key(column.name) in vocabulary.FULL_NAME)
             or is_dates(column)
         ):
             continue

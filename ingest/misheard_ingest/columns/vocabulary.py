@@ -67,6 +67,7 @@ PARTIES = _words("""
     agent customer caller callee client operator user assistant bot doctor clinician nurse patient
     interviewer interviewee host guest teacher student adult child left right
 """)
+FULL_NAME = _names("name full_name first_name last_name person_name")
 PRIVATE_WORDS = _words("email surname firstname lastname fullname username ssn")
 
 # Transcripts and labels
@@ -77,7 +78,7 @@ CERTAIN_REFERENCE = _names("""
 """)
 REFERENCE = CERTAIN_REFERENCE + _names("""
     sentence transcript transcription text raw_text raw_transcription normalized_text
-    normalized_transcript target expected prompt utterance words wrd txt satz transkript
+    normalized_transcript target expected prompt utterance words wrd txt content satz transkript
     transkription texte phrase texto frase transcripción transcrição testo trascrizione tekst
     текст 文本 テキスト 텍스트 word label
 """)
@@ -122,26 +123,25 @@ MODEL = _names(
 MODEL_WORDS = _words("""
     model system sys baseline whisper whisperx wav2vec wav2vec2 w2v hubert wavlm conformer
     zipformer parakeet canary deepspeech kaldi vosk google amazon aws azure deepgram assemblyai
-    speechmatics openai elevenlabs gladia nemo mms seamless voxtral paraformer sensevoice
-    moonshine
+    speechmatics openai elevenlabs ibm watson microsoft msft gladia nemo mms seamless voxtral
+    paraformer sensevoice moonshine
 """)
 # Figures that say how a model did. The vaguer words also serve for the speech: `fluency_score`.
 FIGURE_WORDS = _words("""
     wer cer ser mer wil wip ter bleu chrf rouge bertscore semdist f1 substitutions deletions
     insertions subs dels ins hits edits levenshtein confidence conf logprob logprobs logit logits
-    loss latency rtf rtfx perplexity ppl inference elapsed runtime konfidenz confianza confiance
-    置信度
+    latency rtf rtfx perplexity ppl inference elapsed runtime konfidenz confianza confiance 置信度
 """)
 VAGUE_FIGURE_WORDS = (PREDICTION_WORDS - {"out", "machine", "auto", "automatic", "generated"}) | _words("""
-    error errors err errs wrong incorrect mistakes probability prob score scores similarity edit
-    sub del processing decoding compression cost detected fehler wortfehlerrate
+    error errors err errs wrong incorrect mistakes loss probability prob score scores similarity
+    edit sub del processing decoding compression cost detected fehler wortfehlerrate
 """)
 
 # Attributes
 TRAIT_WORDS = _words("""
-    gender sex age accent accents dialect l1 native race ethnicity nationality geschlecht alter
-    akzent dialekt sexe género sexo edad idade acento sotaque sesso età пол возраст акцент 性别 性別
-    年龄 年齢 口音 方言 성별 나이
+    gender sex female male age accent accents dialect l1 native race ethnicity nationality
+    geschlecht alter akzent dialekt sexe género sexo edad idade acento sotaque sesso età пол
+    возраст акцент 性别 性別 年龄 年齢 口音 方言 성별 나이
 """)
 SEXES = _words("m f male female man woman masculine feminine other unknown")
 # Kinds that have no order, so that a number in such a column is a code.
@@ -150,4 +150,6 @@ KIND_WORDS = (TRAIT_WORDS - _words("age alter edad idade età возраст 年
     codec channel environment room site domain topic genre category source style emotion sprache
     langue idioma pays país
 """)
-ATTRIBUTE_WORDS = TRAIT_WORDS | KIND_WORDS | _words("fluency proficiency noise snr mos quality")
+ATTRIBUTE_WORDS = (
+    TRAIT_WORDS | KIND_WORDS | _words("fluency proficiency noise snr packet hearing mos quality")
+)

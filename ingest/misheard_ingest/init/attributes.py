@@ -33,7 +33,7 @@ def add_attributes(proposal: Proposal) -> None:
     ):
         model_column = joined.file.long_form.model_column if joined.file.long_form else None
         for name, column in joined.columns.items():
-            if name in (joined.key, model_column) or fold(name) in seen:
+            if name in (joined.key, model_column, joined.file.source.roles.get("id")) or fold(name) in seen:
                 continue
             if joined.file.source.layout != "table" and not column.counts and column.n_values == 1:
                 continue  # a column of the format, which the user never saw

@@ -27,7 +27,14 @@ def _unused_files(proposal: Proposal, found: joins.Joins) -> Iterator[str]:
     used = {each.file for each in (*proposal.metadata, *(guess.joined for guess in proposal.guesses))}
     reasons: dict[str, list[Input]] = defaultdict(list)
     for file in found.strangers:
-        reasons[f"no id or speaker in common with {proposal.utterances.file.source.name}"].append(file)
+        if (
+            file.columns.keys() == proposal.utterances.columns.keys()
+            and file.path.is_file()
+            and not file.table
+        ):
+            reasons["other utterances. A pattern in `path`, such as *.csv, reads files as one"].append(file)
+        else:
+            reasons[f"no id or speaker in common with {proposal.utterances.file.source.name}"].append(file)
     for file in (joined.file for joined in found.others):
         if file.long_form:
             reasons["a study takes one table of several models"].append(file)

@@ -15,12 +15,13 @@ _ROLE_WORDS = vocabulary.PREDICTION_WORDS | vocabulary.CORRECT_WORDS | vocabular
 _NOT_OUTPUT_WORDS = (
     vocabulary.FIGURE_WORDS | vocabulary.VAGUE_FIGURE_WORDS | vocabulary.TRUTH_WORDS
 ) - _ROLE_WORDS
+_PREDICTED = {"pred", "preds", "predicted", "prediction", "predictions", "hyp", "guess", "detected"}
 _LABEL_WORDS = vocabulary.LABEL_WORDS | vocabulary.TRUTH_WORDS
 
 
 def classifiers(joined: Joined, columns: Sequence[Column], truths: Sequence[Column]) -> list[ModelGuess]:
     """`truths` are the test set's columns that may hold the true classes."""
-    columns = [column for column in columns if not has_word(column.name, _NOT_OUTPUT_WORDS)]
+    columns = [column for column in columns if not _is_figure_or_truth(column)]
     guesses = [guess for column in columns if (guess := _guess(joined, column, truths))]
     if any(guess.columns == guess.labels for guess in guesses):  # a slot that the model always gets right
         slots = [truth.name for truth in truths if has_word(truth.name, vocabulary.LABEL_WORDS)]
@@ -35,6 +36,12 @@ def classifiers(joined: Joined, columns: Sequence[Column], truths: Sequence[Colu
     return _with_slots_joined([guess for guess in guesses if guess.labels]) or guesses
 
 
+def _is_figure_or_truth(column: Column) -> bool:
+    """`ser_pred` is an emotion recogniser's label, where `pred_prob` is a figure."""
+    is_named_class = has_word(column.name, _PREDICTED) and not column.is_numeric
+    return has_word(column.name, _NOT_OUTPUT_WORDS) and not is_named_class
+
+
 def _guess(joined: Joined, column: Column, truths: Sequence[Column]) -> ModelGuess | None:
     name = column.name
     tag = without_words(name, _ROLE_WORDS)
@@ -43,9 +50,14 @@ def _guess(joined: Joined, column: Column, truths: Sequence[Column]) -> ModelGue
     is_named = has_word(name, vocabulary.PREDICTION_WORDS) or (
         has_word(name, vocabulary.MODEL_WORDS) and column.n_values > 1
     )
+    if has_word(name, vocabulary.ATTRIBUTE_WORDS - vocabulary.LABEL_WORDS):  # output_device, phone_model
+        is_named = has_word(name, _PREDICTED)
     # A model's file may call its predictions what the test set calls the truth.
     is_namesake = has_word(name, vocabulary.LABEL_WORDS) and any(
-        truth.name == name and any(a != b for a, b in column.pairs(truth)) for truth in truths
+        truth.name == name
+        and truth is not column
+        and (len(joined.columns) == 2 or any(a != b for a, b in column.pairs(truth)))
+        for truth in truths
     )
     if not (is_named or is_namesake):
         is_other = has_word(
@@ -72,7 +84,7 @@ def _true_column(column: Column, truths: Sequence[Column]) -> Column | None:
         # Any 0/1 column shares its values with a 0/1 outcome, so there the name must speak too.
         if (
             has_word(truth.name, vocabulary.MODEL_WORDS)
-            or truth.is_prose
+            or (truth.is_prose and not has_word(truth.name, vocabulary.LABEL_WORDS))
             or (column.is_flags and not is_label)
         ):
             continue

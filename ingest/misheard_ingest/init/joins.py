@@ -87,14 +87,23 @@ def id_candidates(file: Input) -> list[str]:
         for name in file.columns
         if not (is_output(name) or is_about_a_model(name) or name in texts or name in likely)
         and not has_word(name, _MEASURE_WORDS)
-        and not ids_of([file.columns[name]], vocabulary.SPEAKER)
     ]
-    others.sort(key=lambda name: (is_row_index(name), not has_word(name, vocabulary.ID_WORDS)))
+    others.sort(
+        key=lambda name: (
+            _is_speaker(file, name),
+            is_row_index(name),
+            not has_word(name, vocabulary.ID_WORDS),
+        )
+    )
     found: list[str] = []
     for name in (*likely, *others):
         if len(found) < _MOST_CANDIDATES and _is_key(file.columns[name], is_likely=name in likely):
             found.append(name)
     return found
+
+
+def _is_speaker(file: Input, name: str) -> bool:
+    return bool(ids_of([file.columns[name]], vocabulary.SPEAKER))
 
 
 def _named_ids(file: Input) -> list[str]:
@@ -133,6 +142,8 @@ def _join(utterances: Joined, file: Input, keys: Sequence[str]) -> Joined | None
     for key in sorted(keys, key=lambda key: key != utterances.key):
         if is_row_index(key) != is_row_index(utterances.key) and _counts_rows(file.columns[key]):
             continue  # any two runs of small numbers overlap
+        if _is_speaker(file, key) != _is_speaker(utterances.file, utterances.key):
+            continue
         joined = Joined(file, key, matching_rows(ids, file.source.categories(key)))
         if (fit := _fit(utterances, joined)) > best_fit:
             best, best_fit = joined, fit

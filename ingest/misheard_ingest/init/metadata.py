@@ -23,15 +23,26 @@ def add_metadata_by_id(proposal: Proposal, others: Sequence[Joined]) -> None:
 
 
 def add_metadata_by_speaker(proposal: Proposal, strangers: Sequence[Input]) -> None:
-    if not (strangers and "speaker" in proposal.roles):
+    speaker = proposal.column("speaker")
+    if speaker is None:
         return
-    (name,) = proposal.roles["speaker"]
-    holder = next(each for each in (proposal.utterances, *proposal.metadata) if name in each.columns)
-    speakers = holder.categories(name)
-    for file in strangers:
-        is_another_split = file.columns.keys() == proposal.utterances.columns.keys()
-        if not (is_another_split or looks_like_output(file)) and (joined := join_by_speaker(speakers, file)):
+    holder = next(each for each in (proposal.utterances, *proposal.metadata) if speaker.name in each.columns)
+    # People numbered from 1 share some ids with utterances numbered from 1.
+    partial = {
+        each.file: each
+        for each in proposal.metadata
+        if each is not holder and each.n_matched < len(each.rows)
+    }
+    for file in (*strangers, *partial):
+        if file.columns.keys() == proposal.utterances.columns.keys() or looks_like_output(file):
+            continue
+        speakers, by_id = holder.categories(speaker.name), partial.get(file)
+        joined = join_by_speaker(speakers, file)
+        is_as_few = len(file.source.table) <= 2 * len(speakers.unique())
+        if joined and not by_id:
             proposal.metadata.append(joined)
+        elif joined and by_id and is_as_few and joined.n_matched > by_id.n_matched:
+            proposal.metadata[proposal.metadata.index(by_id)] = joined
 
 
 def keep_useful_metadata(proposal: Proposal) -> None:

@@ -43,6 +43,7 @@ def likeness_to_test_set(file: Input) -> int:
         (2, any(has_word(name, vocabulary.ATTRIBUTE_WORDS - {"language", "lang"}) for name in columns)),
         (1, has_word(_name(file), _TEST_SET_WORDS)),
         (-1, has_output or any(map(is_about_a_model, columns))),
+        (1, any(column.is_prose for column in columns.values())),
         (-1, len(columns) <= 2),
     ]
     return sum(weight for weight, is_there in signs if is_there)

@@ -24,7 +24,8 @@ def add_references(proposal: Proposal, others: Sequence[Joined]) -> None:
     texts = [
         column
         for name, column in utterances.columns.items()
-        if column.counts and not (column.is_flags or utterances.file.varies_by_model(name))
+        if column.counts
+        and not (column.is_flags or _is_classes(column) or utterances.file.varies_by_model(name))
     ]
     candidates = sorted((column for column in texts if _is_named_reference(column)), key=_rank)
     if not candidates:
@@ -58,6 +59,14 @@ def is_by_a_person(name: str) -> bool:
     return has_word(name, _TRUTH_WORDS) and not has_word(
         name, vocabulary.MODEL_WORDS | {"hyp", "pred", "llm"}
     )
+
+
+def _is_classes(column: Column) -> bool:
+    """`ask about the weather` can be an intent."""
+    is_label = has_word(column.name, {"label", "intent", "class"}) and not has_word(
+        column.name, vocabulary.TEXT_WORDS
+    )
+    return is_label and column.distinct_share < 0.1
 
 
 def _is_named_reference(column: Column) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from misheard_ingest.init.proposal import Input, ModelGuess, Proposal
 from misheard_ingest.notes import counted
+from misheard_ingest.readers import lines
 
 _MOST_NAMES = 12
 
@@ -25,8 +26,8 @@ def summary(proposal: Proposal) -> str:
     }
     return "\n".join(
         f"{'' if index else title:<12}{printable(line)}"
-        for title, lines in sections.items()
-        for index, line in enumerate(lines)
+        for title, section in sections.items()
+        for index, line in enumerate(section)
     )
 
 
@@ -38,7 +39,8 @@ def _models(proposal: Proposal) -> Iterator[str]:
         return f"{name}: {' and '.join(guess.columns)} in {guess.joined.file.source.name}{share}"
 
     for name, guess in proposal.models.items():
-        yield line(name, guess, guess.joined.n_matched)
+        is_lines = guess.joined.file.source.layout == lines.LAYOUT  # the last may be blank, and so unread
+        yield line(name, guess, n_utterances if is_lines else guess.joined.n_matched)
     if (long_guess := proposal.predictions) and (long_form := long_guess.joined.file.long_form):
         for name, n_rows in long_form.n_rows.items():
             yield line(name, long_guess, min(n_rows, long_guess.joined.n_matched))

@@ -94,7 +94,9 @@ def test_speech(real_data, init, tmp_path):
     assert "total_silence" in study.attributes
     # Decoding hours of audio is other tests' business.
     utterances = study.utterances.model_copy(update={"audio": None})
-    quick = study.model_copy(update={"utterances": utterances, "attributes": ["gender"]})
+    quick = study.model_copy(
+        update={"utterances": utterances, "attributes": ["gender"], "normalizer": "whisper"}
+    )
     rates = {name: round(100 * e / n, 2) for name, (e, n) in word_errors(ingested(quick, tmp_path)).items()}
     assert rates == {"wav2vec2-base-960h": 48.05, "whisper-tiny": 45.53}
 

@@ -248,3 +248,33 @@ def test_lists_of_references_and_of_hypotheses(tmp_path):
     ]
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, lines)))
     Proposed(tmp_path / "study.yml", tmp_path / "t.jsonl").assert_scores(t=GOOD)
+
+
+def test_lines_without_ids_go_by_order_and_never_by_their_numbers(tmp_path):
+    rows = [f"{row},{text}" for row, text in enumerate(SAID)]
+    (tmp_path / "test.csv").write_text("\n".join(["id,text", *rows]))
+    (tmp_path / "acme.txt").write_text("\n".join(GOOD))
+    found = Proposed(tmp_path / "study.yml", tmp_path / "acme.txt", tmp_path / "test.csv")
+    found.assert_scores(acme=GOOD)
+    assert "order" in found.checks
+    assert found.study.attributes == ["n_words"]
+
+
+def test_numbered_people_are_not_joined_to_numbered_utterances(proposed):
+    found = proposed(
+        t={"id": ROWS, "speaker": [row // 6 for row in ROWS], "text": SAID, "hyp": GOOD},
+        people={"id": range(20), "sex": SEXES[:20]},
+    )
+    assert [(each.id, each.speaker) for each in found.study.metadata] == [(None, "id")]
+
+
+def test_classes_may_be_phrases_and_a_classifier_may_be_perfect(proposed):
+    intents, guessed = ([f"ask to {each} something" for each in column] for column in (INTENTS, GUESSED))
+    found = proposed(
+        t={"id": IDS, "speaker": PEOPLE, "intent": intents, "output_device": SEXES, "phone_model": SEXES},
+        good={"id": IDS, "intent": intents},
+        poor={"id": IDS, "predicted": guessed},
+    )
+    outputs = {name: model.predicted_label for name, model in found.study.models.items()}
+    assert outputs == {"good": ["intent"], "poor": ["predicted"]}
+    assert not found.checks
