@@ -108,7 +108,9 @@ def test_init_then_run_on_fluent_speech_commands(real_data, tmp_path):
 @pytest.fixture(scope="module")
 def artie_by_init(real_data, tmp_path_factory):
     files = sorted((real_data / "artie").iterdir())
-    return init_and_run(tmp_path_factory.mktemp("artie"), files, "normalizer: whisper\n")
+    # The expected figures come from whisper-normalizer, which adds this rule to OpenAI's.
+    settings = "normalizer: whisper\nreplace: {cause: because}\n"
+    return init_and_run(tmp_path_factory.mktemp("artie"), files, settings)
 
 
 def test_init_then_run_on_artie(artie_by_init):
@@ -123,10 +125,7 @@ def test_every_utterance_of_artie_has_jiwers_errors(artie_by_init, real_data):
     references, models = artie(real_data)
     pairs = [pair for texts in models.values() for pair in zip(references, texts, strict=True)]
     assert sorted(zip(rows.reference, rows.hypothesis, strict=True)) == sorted(pairs)
-    library = EnglishTextNormalizer()
-    for word in ("cause", "dunno", "kinda", "sorta"):  # the library adds these to OpenAI's rules
-        del library.replacers[rf"\b{word}\b"]
-    normalize = cache(library)
+    normalize = cache(EnglishTextNormalizer())
     for row in rows.itertuples():
         peer = jiwer.process_words(normalize(row.reference), normalize(row.hypothesis))
         assert (row.substitutions, row.deletions, row.insertions) == (
