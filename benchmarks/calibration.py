@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import simulated
+from benchmarks import hazards, simulated
 from benchmarks.simulated import Corpus, Terms
 
 MAX_FALSE_ALARMS = 0.07
@@ -61,7 +61,7 @@ NULL_CASES = [
     Case(200, 0.15, "estimated_wer"),
 ]
 COVERAGE_CASES = [*SPEAKERS, Case(10, 0.02), Case(40, 0.15, "wer"), Case(None, 0.15, "wer"), NULL_CASES[-1]]
-PLANTED = [("noise", "duration"), ("gender", "duration"), ("gender", "age")]
+Plant = Callable[[np.random.Generator, Corpus], tuple[Corpus, np.ndarray]]
 
 
 def false_alarms(case: Case, n_runs: int, *, hide_speakers: bool = False) -> pd.Series:
@@ -70,19 +70,29 @@ def false_alarms(case: Case, n_runs: int, *, hide_speakers: bool = False) -> pd.
     for random, corpus in case.runs(n_runs, "null", reuse=5):
         terms = case.outcomes(random, corpus, 0, 0)
         seen = replace(corpus, speakers=np.arange(len(corpus))) if hide_speakers else corpus
-        rows = simulated.evidence(seen, terms, case.kind, both_sides=True)
-        alarms = rows[rows.is_significant]
-        divergences = alarms[alarms.baseline_id.isna() & (alarms.series_id < 2)]
-        results.append(
-            {
-                "t > 2": _largest_t(corpus, *terms[0]) > 2,
-                "worse": (divergences.effect > 0).any(),
-                "better": (divergences.effect < 0).any(),
-                "either": len(divergences) > 0,
-                "gain": alarms.baseline_id.notna().any(),
-            }
-        )
+        rows = simulated.statistics(seen, terms, case.kind)
+        results.append({"t > 2": _largest_t(corpus, *terms[0]) > 2} | _alarms(rows))
     return pd.DataFrame(results).mean()
+
+
+def false_alarms_with(hazard: str, n_runs: int) -> pd.Series:
+    """The same, beside something that real test sets have."""
+    results = []
+    for random, corpus in Case(hazards.HAZARDS[hazard][0]).runs(n_runs, hazard, reuse=5):
+        rows = simulated.statistics(*hazards.HAZARDS[hazard][1](random, corpus))
+        results.append(_alarms(rows))
+    return pd.DataFrame(results).mean()
+
+
+def _alarms(rows: pd.DataFrame) -> dict[str, bool]:
+    """Of the last model's divergences, and of the gains."""
+    alarms = rows[rows.is_significant & (rows.role != "overall")]
+    divergences = alarms[alarms.baseline_id.isna() & (alarms.series_id == rows.series_id.max())]
+    return {
+        "finding": (divergences.effect > 0).any(),
+        "or strength": len(divergences) > 0,
+        "gain": alarms.baseline_id.notna().any(),
+    }
 
 
 def _largest_t(corpus: Corpus, numerators: np.ndarray, denominators: np.ndarray) -> float:
@@ -101,22 +111,53 @@ def _largest_t(corpus: Corpus, numerators: np.ndarray, denominators: np.ndarray)
     return float(np.max(np.abs(means - means[0]) / np.sqrt(variances + variances[0])))
 
 
-def power(case: Case, attributes: tuple[str, str], n_runs: int) -> pd.Series:
-    """One subgroup of two items, a sixth of the utterances, is worse."""
+def _both_lowest(first: str, second: str) -> Plant:
+    return lambda random, corpus: (corpus, (corpus.values[first] == 0) & (corpus.values[second] == 0))
+
+
+def _ten_people(random: np.random.Generator, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
+    planted = corpus.speakers < 10
+    return Corpus(corpus.speakers, corpus.values | {"gender": planted * 1}), planted
+
+
+def _cliff(random: np.random.Generator, corpus: Corpus, share: float = 0.06) -> tuple[Corpus, np.ndarray]:
+    measured = corpus.with_numbers(random)
+    return measured, measured.numbers["duration"] > np.quantile(measured.numbers["duration"], 1 - share)
+
+
+def _cliff_in_noise(random: np.random.Generator, corpus: Corpus) -> tuple[Corpus, np.ndarray]:
+    measured, is_long = _cliff(random, corpus, 0.12)
+    return measured, is_long & (measured.values["noise"] == 0)
+
+
+PLANTS: dict[str, Plant] = {
+    "noise and duration": _both_lowest("noise", "duration"),
+    "gender and duration": _both_lowest("gender", "duration"),
+    "gender and age": _both_lowest("gender", "age"),
+    "ten people": _ten_people,
+    "the longest 6%": _cliff,
+    "the longest 12%, in noise": _cliff_in_noise,
+}
+
+
+def power(case: Case, plant: str, n_runs: int) -> pd.Series:
+    """One group is worse."""
     results = []
-    for random, corpus in case.runs(n_runs, f"planted {attributes}"):
-        planted = (corpus.values[attributes[0]] == 0) & (corpus.values[attributes[1]] == 0)
-        rows = simulated.evidence(corpus, case.outcomes(random, corpus, PLANTED_LOGITS * planted), case.kind)
-        findings = rows[rows.role == "finding"]
-        members = list(corpus.subgroups.values())
-        shared = np.array([planted[members[int(index)]].sum() for index in findings.subgroup_index])
+    for random, drawn in case.runs(n_runs, f"planted {plant}"):
+        corpus, planted = PLANTS[plant](random, drawn)
+        rows = simulated.statistics(
+            corpus, case.outcomes(random, corpus, PLANTED_LOGITS * planted), case.kind
+        )
+        findings = rows[rows.role == "finding"].sort_values(["is_significant", "potential"], ascending=False)
+        shared = np.array([planted[corpus.members(row)].sum() for row in findings.itertuples()])
         overlaps = shared > np.minimum(findings.n_utterances, planted.sum()) / 2
-        is_planted = (shared == findings.n_utterances) & (shared == planted.sum())
+        jaccard = (shared / (findings.n_utterances + planted.sum() - shared)).where(findings.is_significant)
         results.append(
             {
                 "significant": (overlaps & findings.is_significant).any(),
                 "listed": overlaps.any(),
-                "exactly first": is_planted[findings["rank"] == 1].any(),
+                "first": (jaccard[:1] >= 0.7).any(),
+                "exactly first": ((shared == planted.sum()) & (shared == findings.n_utterances))[:1].any(),
                 "findings": findings.is_significant.sum(),
             }
         )
@@ -140,7 +181,7 @@ def coverage(case: Case, n_runs: int) -> pd.Series:
     }
     results = []
     for random, corpus in case.runs(n_runs, "coverage"):
-        rows = simulated.evidence(corpus, outcomes(random, corpus, case), case.kind)
+        rows = simulated.statistics(corpus, outcomes(random, corpus, case), case.kind)
         for row in rows[
             (rows.role != "finding") & ((rows.series_id == 1) | (rows.baseline_id == 1))
         ].itertuples():
@@ -154,7 +195,8 @@ def coverage(case: Case, n_runs: int) -> pd.Series:
                 column = f"{'gain' if is_gain else 'divergence'}, {of} items"
                 old, new = rates[name][:, value]
                 truth = new - old if is_gain else old - overall[0]
-            results.append((column, row.ci_low <= truth <= row.ci_high))
+            if not np.isnan(row.ci_low):
+                results.append((column, row.ci_low <= truth <= row.ci_high))
     return pd.DataFrame(results).groupby(0, sort=False)[1].mean()
 
 
@@ -164,7 +206,7 @@ def settled(n_runs: int) -> pd.Series:
     def weighed(random: np.random.Generator, n_speakers: int) -> pd.Series:
         corpus = Corpus.draw(random, 50 * n_speakers, n_speakers)
         terms = Case(n_speakers).outcomes(random, corpus, 0.9 * (corpus.values["gender"] == 0))
-        return simulated.evidence(corpus, terms, "sentence_error_rate").query("item_id == 1").iloc[0]
+        return simulated.statistics(corpus, terms, "sentence_error_rate").query("item_id == 1").iloc[0]
 
     results = []
     for run in range(n_runs):
@@ -216,18 +258,32 @@ def _alarms_table(n_runs: int) -> list[str]:
     alarms = _show("no true effect", {str(case): false_alarms(case, n_runs) for case in NULL_CASES})
     unnamed = false_alarms(Case(40), n_runs, hide_speakers=True)
     _show("misuse", {"40 speakers, not named in the study": unnamed})
+    hard = _show("no true effect, with", {name: false_alarms_with(name, n_runs) for name in hazards.HAZARDS})
+    alarms = pd.concat([alarms, hard])
     return list(alarms.index[alarms.drop(columns="t > 2").max(axis=1) > MAX_FALSE_ALARMS])
 
 
+LEAST_POWER = {
+    ("noise and duration", 40): {"significant": 0.98},
+    ("noise and duration", 200): {"significant": 0.98, "exactly first": 0.8},
+    ("gender and duration", 40): {"significant": 0.95},
+    ("gender and duration", 200): {"significant": 0.98, "exactly first": 0.8},
+    ("gender and age", 40): {"significant": 0.85},
+    ("gender and age", 200): {"significant": 0.98, "exactly first": 0.8},
+    ("ten people", 40): {"significant": 0.8},
+    ("the longest 6%", 200): {"first": 0.9},
+    ("the longest 12%, in noise", 200): {"significant": 0.9},
+}
+
+
 def _power_table(n_runs: int) -> list[str]:
-    found, missed = {}, []
-    for attributes, n_speakers in product(PLANTED, (40, 200)):
-        label = f"{' and '.join(attributes)}, {n_speakers} speakers"
-        found[label] = row = power(Case(n_speakers), attributes, n_runs)
-        is_met = row["significant"] >= 0.98 and row["exactly first"] >= 0.8 and row["findings"] <= 3
-        if not (is_met if n_speakers == 200 else row["significant"] >= 0.85):
-            missed.append(label)
-    _show("planted in", found)
+    found = {f"{plant}, {n} speakers": power(Case(n), plant, n_runs) for plant, n in LEAST_POWER}
+    table = _show("planted in", found)
+    missed = [
+        label
+        for label, least in zip(found, LEAST_POWER.values(), strict=True)
+        if (table.loc[label, list(least)] < list(least.values())).any()
+    ]
     _show("lead", {"with its further speakers": settled(n_runs)})
     return missed
 

@@ -1,17 +1,23 @@
-"""Simulated test sets whose true effects are known, and the product's evidence on them, without dbt."""
+"""Simulated test sets whose true effects are known, and the product's statistics on them, without dbt."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import pairwise
 
 import duckdb
 import jinja2
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy.special import expit, logit
 
 from misheard.project import PROJECT
-from misheard_analysis.statistics.analysis import analyse
-from misheard_analysis.statistics.sample import Sample
+from misheard_analysis.statistics.analysis import analyse, every_contrast
+from misheard_analysis.statistics.conditions import Conditions
+from misheard_analysis.statistics.ranges import Numeric
+from misheard_analysis.statistics.sample import Sample, Utterances
+from misheard_analysis.statistics.search import Search
 from misheard_analysis.statistics.series import Measures, Series
 from misheard_analysis.statistics.tables import as_table
 
@@ -24,6 +30,7 @@ OF_UTTERANCES = {
     "silence": [1 / 3] * 3,
     "intent": [0.35, 0.25, 0.2, 0.12, 0.08],
 }
+NUMERIC = ("duration", "rate", "silence")
 SPEAKER_SD, MODEL_SPEAKER_SD = 0.6, 0.3  # in logits: in all, and the part that two models do not share
 MIN_SUPPORT = 0.03
 
@@ -32,11 +39,16 @@ Terms = tuple[np.ndarray, np.ndarray]
 
 @dataclass
 class Corpus:
-    """Who said each utterance, and its attributes' values, which count from 0."""
+    """Who said each utterance, and its attributes' values, which count from 0.
+
+    `numbers` has the measurements behind binned attributes, and `units` each utterance's prompt or recording.
+    """
 
     speakers: np.ndarray
     values: dict[str, np.ndarray]
     min_support: float = MIN_SUPPORT
+    numbers: dict[str, np.ndarray] = field(default_factory=dict)
+    units: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def draw(
@@ -50,6 +62,25 @@ class Corpus:
         return cls(
             speakers, values | {name: random.choice(len(p), n, p=p) for name, p in OF_UTTERANCES.items()}
         )
+
+    def with_numbers(self, random: np.random.Generator, names: tuple[str, ...] = NUMERIC) -> "Corpus":
+        """These attributes become terciles of a skewed measurement."""
+        numbers = {name: random.gamma(3, 4, len(self)).round(2) for name in names}
+        bins = {
+            name: np.searchsorted(np.quantile(each, [1 / 3, 2 / 3]), each) for name, each in numbers.items()
+        }
+        return Corpus(self.speakers, self.values | bins, self.min_support, numbers, self.units)
+
+    def members(self, finding: tuple) -> np.ndarray:
+        """Whether each utterance is in the group that a row of `statistics` describes."""
+        inside = np.ones(len(self), bool)
+        for name, value in (self.items[item - 1] for item in finding.item_ids):
+            inside &= self.values[name] == value
+        for edge in finding.edges:
+            inside &= (self.numbers[list(self.numbers)[edge["attribute_id"]]] > edge["edge"]) == (
+                edge["operator"] == ">"
+            )
+        return inside
 
     def __len__(self) -> int:
         return len(self.speakers)
@@ -132,54 +163,72 @@ def corrected_estimates(random: np.random.Generator, chances: list[np.ndarray]) 
     return corrected
 
 
-def arranged(corpus: Corpus, measures: Measures) -> Sample:
-    keys = np.arange(len(corpus), dtype=np.uint32)
-    return Sample.arrange(corpus.item_columns, measures.columns, corpus.speakers, keys, len(corpus.subgroups))
+def searched(corpus: Corpus, measures: Measures) -> Search:
+    names, numerics = list(corpus.values), []
+    for number, (name, values) in enumerate(corpus.numbers.items()):
+        item_ids = [position for position, item in enumerate(corpus.items, 1) if item[0] == name]
+        tops = [values[corpus.values[name] == value].max() for value in range(len(item_ids) - 1)]
+        bins = dict(zip(item_ids, pairwise([-np.inf, *tops, np.inf]), strict=True))
+        numerics.append(Numeric(number, len(names) + number, names.index(name), bins))
+    utterances = Utterances(
+        [*corpus.item_columns, *corpus.numbers.values()],
+        Conditions([names.index(name) for name, _ in corpus.items]),
+        measures.columns,
+        corpus.speakers,
+        np.arange(len(corpus), dtype=np.uint32),
+        corpus.units,
+    )
+    sample = Sample.arrange(utterances, len(corpus.subgroups))
+    return Search(sample, corpus.padded_subgroups, numerics, corpus.min_count)
 
 
-def evidence(corpus: Corpus, terms: list[Terms], kind: str, *, both_sides: bool = False) -> pd.DataFrame:
-    """`int_statistics` for series 1, 2, ... of one metric, in which lower is better.
+def statistics(
+    corpus: Corpus, terms: list[Terms], kind: str, watched: Mapping[int, np.ndarray] = {}
+) -> pd.DataFrame:
+    """`int_statistics` for series 1, 2, ... of one metric, in which lower is better."""
+    return _statistics(corpus, terms, kind, watched).to_pandas()
 
-    With `both_sides`, series 0 is series 1 again as if higher were better, so its findings are the strengths.
-    """
+
+def _statistics(corpus: Corpus, terms: list[Terms], kind: str, watched: Mapping[int, np.ndarray]) -> pa.Table:
     measures = Measures()
     columns = [[measures.position(column.astype(float)) for column in pair] for pair in terms]
     all_series = [Series(number, 1, kind, -1, *pair) for number, pair in enumerate(columns, 1)]
-    if both_sides:
-        all_series.append(Series(0, 0, "mean", 1, *columns[0]))
-    rows = analyse(arranged(corpus, measures), all_series, corpus.padded_subgroups, corpus.min_count)
-    return as_table(rows).to_pandas()
+    return as_table(analyse(searched(corpus, measures), every_contrast(all_series), watched))
 
 
-def release_check(corpus: Corpus, terms: list[Terms], kind: str, tolerance: float) -> pd.DataFrame:
+def release_check(
+    corpus: Corpus, terms: list[Terms], kind: str, tolerance: float, require: str = "all"
+) -> pd.DataFrame:
     """The stored function's rows for a change from the first model to the second, by the models' own SQL."""
-    connection = _gate()
+    connection = _warehouse()
     indexes = {items: index for index, items in enumerate(corpus.subgroups)}
     labels = [f"{name}={value}" for name, value in corpus.items]
     subgroups = {
         "subgroup_index": indexes.values(),
-        "n_items": map(len, indexes),
         "subgroup": [", ".join(labels[item - 1] for item in items) or "(all)" for items in indexes],
     }
     item_ids = range(1, len(labels) + 1)
     items = {"item_id": item_ids, "item": labels, "is_frequent": [(item,) in indexes for item in item_ids]}
-    connection.register("int_statistics", evidence(corpus, terms, kind))
+    unused = {"attribute_id": 0, "attribute": "", "attribute_value": ""}
+    connection.register("int_statistics", _statistics(corpus, terms, kind, {}))
     connection.register("int_subgroups", pd.DataFrame(subgroups).assign(subgroup_id=""))
-    connection.register("int_items", pd.DataFrame(items).astype({"item": "string"}).assign(**_UNUSED))
-    sql = f"""with int_effects as ({_model("intermediate/int_effects")})
-        select gate.* from ({_model("marts/functions/release_check")}) as gate"""
-    connection.execute(f"create or replace macro gate(old_model, new_model, tolerance) as table {sql}")
-    return connection.execute("from gate('1', '2', ?)", [tolerance]).df()
-
-
-_UNUSED = {"attribute": "", "attribute_value": ""}
+    connection.register("int_items", pd.DataFrame(items).astype({"item": "string"}).assign(**unused))
+    connection.execute(f"create or replace table int_effects as {_model('int_effects')}")
+    parameters = "old_model, new_model, tolerance, require"
+    connection.execute(f"create macro if not exists gate({parameters}) as table {_model('release_check')}")
+    return connection.execute("from gate('1', '2', ?, ?)", [tolerance, require]).df()
 
 
 @cache
-def _gate() -> duckdb.DuckDBPyConnection:
+def _warehouse() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": 1}).execute("""
-        create table study as select true as has_speakers;
-        create table transcripts (model_id integer, utterance_index integer, is_runaway boolean);
+        create table stg_study as select true as has_speakers;
+        create table stg_attributes (attribute_id integer, attribute text);
+        create table stg_transcripts (model_id integer, utterance_index integer, is_runaway boolean);
+        create table stg_utterances (
+            utterance_index integer, utterance_id text, recording text, prompt text, reference text
+        );
+        create table int_watched (watch_id integer, subgroup_id text, subgroup text, own_tolerance double);
         create table int_series as
         select i as series_id, i as model_id, i::varchar as model, 'm' as metric, -1 as better_sign,
             1 as n_utterances
@@ -189,7 +238,6 @@ def _gate() -> duckdb.DuckDBPyConnection:
 
 @cache
 def _model(name: str) -> str:
-    template = jinja2.Template((PROJECT / "models" / f"{name}.sql").read_text(encoding="utf-8"))
-    return template.render(
-        ref=str, source=lambda _, table: table, config=lambda **_: "", chosen_metric=lambda _: "'m'"
-    )
+    files = [*(PROJECT / "macros" / "labels").glob("*.sql"), *(PROJECT / "models").rglob(f"{name}.sql")]
+    template = jinja2.Template("".join(file.read_text(encoding="utf-8") for file in files))
+    return template.render(ref=str, config=lambda **_: "", chosen_metric=lambda _: "'m'")

@@ -39,7 +39,8 @@ class Shown:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Shown):
-    """`overall` is a row of `model_gain`. The tables have the columns of `gain_findings`."""
+    """`overall` is a row of `model_gain`. `watched` has the columns of `watched_gain`, and the other tables
+    those of `gain_findings`."""
 
     old: str
     new: str
@@ -50,9 +51,10 @@ class Comparison(Shown):
     helped: pd.DataFrame
     leads: pd.DataFrame
     caveats: list[str]
+    watched: pd.DataFrame
 
     def _parts(self) -> tuple[list[str], pd.DataFrame, Sequence[str]]:
-        kinds = {"hurt": self.hurt, "helped": self.helped, "unsure": self.leads}
+        kinds = {"hurt": self.hurt, "helped": self.helped, "unsure": self.leads, "watched": self.watched}
         groups = pd.concat([table.assign(effect=kind) for kind, table in kinds.items()])
         lines = [self.verdict, f"Overall, {wording.overall_change(self.overall, self.metric)}."]
         return lines, groups[["effect", "subgroup", "gain", "ci_low", "ci_high", "n_speakers"]], self.caveats
@@ -60,7 +62,10 @@ class Comparison(Shown):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Check(Shown):
-    """True only for a pass. `groups` has the rows of `release_check`, the whole set's first."""
+    """True only for a pass. `groups` has the rows of `release_check`, the whole set's first.
+
+    `summary` is the verdict in words, and then what would decide it or how much harm could hide.
+    """
 
     old: str
     new: str
@@ -69,24 +74,25 @@ class Check(Shown):
     verdict: Literal["pass", "fail", "inconclusive"]
     groups: pd.DataFrame
     caveats: list[str]
+    summary: list[str]
 
     def __bool__(self) -> bool:
         return self.verdict == "pass"
 
     def _parts(self) -> tuple[list[str], pd.DataFrame, Sequence[str]]:
-        tolerance = wording.points(self.tolerance, self.metric, 2).lstrip("+")
-        headline = (
-            f"{self.verdict.upper()}: {self.new} against {self.old}, "
-            f"accepting harm to {wording.name(self.metric)} of {tolerance}."
-        )
-        shown = self.groups[(self.groups.index == 0) | (self.groups["verdict"] != "pass")]
-        columns = ["verdict", "subgroup", "harm", "harm_low", "harm_high", "n_speakers"]
-        return [headline], shown[columns], self.caveats
+        is_blocking = self.groups["verdict"].isin(["fail", "inconclusive"])
+        shown = self.groups[(self.groups.index == 0) | is_blocking | self.groups["is_watched"]]
+        columns = ["verdict", "subgroup", "harm", "harm_low", "harm_high", "harm_bound", "n_speakers"]
+        return self.summary, shown[columns], self.caveats
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explanation(Shown):
-    """A subgroup's divergence, or with `old` its gain. `items.shapley` adds up to `total - baseline`."""
+    """A subgroup's divergence, or with `old` its gain. `items.shapley` adds up to `total - baseline`.
+
+    `adjusted_gaps` and `mixed_up_with` have rows of those marts, `against` a row of `compare_subgroups`, and
+    `context` the same in words.
+    """
 
     model: str
     old: str | None
@@ -96,6 +102,10 @@ class Explanation(Shown):
     baseline: float | None
     total: float | None
     items: pd.DataFrame
+    adjusted_gaps: pd.DataFrame
+    mixed_up_with: pd.DataFrame
+    against: dict[str, Any] | None
+    context: list[str]
 
     def _parts(self) -> tuple[list[str], pd.DataFrame, Sequence[str]]:
         name, total = wording.name(self.metric), wording.points(self.total, self.metric)
@@ -107,4 +117,4 @@ class Explanation(Shown):
                 f"For {self.subgroup}, {name} changes from {self.old} to {self.model} by {total}. "
                 f"The items share what is beyond the overall {wording.points(self.baseline, self.metric)}."
             )
-        return [line], self.items, ()
+        return [line, *self.context], self.items, ()

@@ -11,7 +11,7 @@ import pandas as pd
 from misheard.api.charts import Charts
 from misheard.api.results import Check, Comparison, Explanation, Shown
 from misheard.export.writing import Format, export_marts
-from misheard.queries import answers
+from misheard.queries import answers, gate
 from misheard.queries.connection import connect_to_warehouse
 from misheard.queries.marts import Marts, Row
 from misheard.report import write_report
@@ -81,15 +81,29 @@ class Warehouse(Shown):
                 _frame(marts, "gain_findings", rows) for rows in (found.hurt, found.helped, found.leads)
             )
             caveats = answers.caveats(marts, [old, new], found.metric)
-        return Comparison(old, new, found.metric, found.verdict, found.overall, hurt, helped, leads, caveats)
+            watched = _frame(marts, "watched_gain", found.watched)
+        return Comparison(
+            old, new, found.metric, found.verdict, found.overall, hurt, helped, leads, caveats, watched
+        )
 
-    def check(self, old: str, new: str, tolerance: float = 0.01, metric: str | None = None) -> Check:
-        """The release gate. It passes only on evidence that harm is within the tolerance in every group."""
+    def check(
+        self,
+        old: str,
+        new: str,
+        tolerance: float = 0.01,
+        metric: str | None = None,
+        *,
+        require: gate.Require = "all",
+    ) -> Check:
+        """The release gate. It passes only on evidence that harm is within the tolerance.
+
+        `require` is "all" for evidence in every frequent group, or "watched" for the study's watched groups.
+        """
         with Marts(self.path) as marts:
-            chosen = marts.metric(metric)
-            groups = answers.release_check(marts, *marts.pair(old, new), chosen, tolerance)
-            caveats = answers.caveats(marts, [old, new], chosen)
-        return Check(old, new, chosen, tolerance, groups[0]["overall_verdict"], pd.DataFrame(groups), caveats)
+            found = gate.release_check(marts, *marts.pair(old, new), marts.metric(metric), tolerance, require)
+            caveats = answers.caveats(marts, [old, new], found.metric)
+        groups, summary = pd.DataFrame(found.groups), [found.headline, *found.advice]
+        return Check(old, new, found.metric, tolerance, found.verdict, groups, caveats, summary)
 
     def explain(
         self,
@@ -97,11 +111,13 @@ class Warehouse(Shown):
         model: str | None = None,
         *,
         old: str | None = None,
+        against: str | None = None,
         metric: str | None = None,
     ) -> Explanation:
         """Share a subgroup's divergence, or its change from the model `old`, among its items.
 
-        `subgroup` is an id, or items in any order: "gender=male, age=teens". Without it, the first finding.
+        `subgroup` is an id, or any items and ranges: "gender=male, total_duration>10". Without it, the first
+        finding. `against` is another group to compare it with.
         """
         with Marts(self.path) as marts:
             chosen, model = marts.metric(metric), marts.model(model)
@@ -113,10 +129,22 @@ class Warehouse(Shown):
                 row = first
             else:
                 raise InputError(f"{model!r} has no finding to explain. Name a subgroup.")
-            found = answers.explanation(marts, row, model, chosen, old)
-        items = pd.DataFrame(found.items, columns=["attribute", "attribute_value", "shapley"])
+            other = None if against is None else marts.subgroup(against)
+            found = answers.with_context(marts, answers.explanation(marts, row, model, chosen, old), other)
+            gaps = _frame(marts, "adjusted_gaps", found.adjusted_gaps)
         return Explanation(
-            model, old, chosen, row["subgroup"], row["subgroup_id"], found.baseline, found.total, items
+            model,
+            old,
+            chosen,
+            found.subgroup["subgroup"],
+            found.subgroup["subgroup_id"],
+            found.baseline,
+            found.total,
+            pd.DataFrame(found.items, columns=["attribute", "attribute_value", "shapley"]),
+            gaps,
+            pd.DataFrame(found.mixed_up_with),
+            found.against,
+            found.context,
         )
 
     def report(self, out: PathLike = "report.html", *, with_utterances: bool = True) -> Path:

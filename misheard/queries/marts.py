@@ -10,6 +10,11 @@ from misheard.queries.connection import connect_to_warehouse, rows
 from misheard_ingest.errors import InputError, some, suggest
 
 Row = dict[str, Any]
+MAX_CONDITIONS = 12  # of a group that was not mined: `explain_subgroup` visits every subset of them
+_OWN_SCHEMA = """
+    select table_name as name from information_schema.tables
+    where table_catalog = current_database() and table_schema = current_schema() order by all
+"""
 
 
 class Metric(NamedTuple):
@@ -58,7 +63,7 @@ class Marts:
     def names(self) -> list[str]:
         """Of the marts, without what analysts have added."""
         ours = model_names()
-        return [row["name"] for row in self.rows("show tables") if row["name"] in ours]
+        return [row["name"] for row in self.rows(_OWN_SCHEMA) if row["name"] in ours]
 
     def mart(self, name: str) -> str:
         return self._known("mart", name, self.names())
@@ -81,62 +86,37 @@ class Marts:
         return by_name[self._known("metric", name, list(by_name))]
 
     def subgroup(self, text: str) -> Row:
-        """The row of `subgroups` for an id, or for `attribute=value` items in any order."""
+        """A group's `subgroup_id` and label, from its id or from its items and ranges in any order.
+
+        A mined one has its whole row of `subgroups`.
+        """
         exact = self.rows("from subgroups where ? in (subgroup_id, subgroup)", text.strip())
         if len(exact) > 1:  # a value can hold `=` or a comma
             ids = some([row["subgroup_id"] for row in exact])
             raise InputError(f"{text!r} is the label of several subgroups. Give one of their ids: {ids}.")
         if exact:
             return exact[0]
-        if "=" not in text:
+        conditions = self.rows("from subgroup_conditions(?)", text.strip())
+        unknown = [row["item"] for row in conditions if row["attribute"] is None]
+        if not conditions or (unknown and not set(text) & set("=<>")):
             raise InputError(
                 f"{self.db} has no subgroup {text!r}. Give a subgroup_id, or items such as "
-                "'gender=male, age=teens'."
+                "'gender=male, total_duration>10'."
             )
-        items = self._items(text)
-        found = self.rows(
-            """
-            from subgroups where n_items = len($1) and subgroup_id in (
-                select subgroup_id from subgroup_items where attribute || '=' || attribute_value in $1
-                group by subgroup_id having count(*) = len($1)
-            )
-            """,
-            items,
-        )
-        if found:
-            return found[0]
-        if len(items) > (self.info["max_length"] or len(items)):
-            raise InputError(
-                f"{text!r} has more items than the study's max_length. Raise that and run again."
-            )
-        raise InputError(
-            f"{text!r} has fewer than {self.info['min_count']:,} utterances, so it was not searched. "
-            "Drop an item, or lower min_support and run again."
-        )
-
-    def _items(self, text: str) -> list[str]:
-        """A value may hold commas, so the longest run of parts that makes a known item is taken."""
-        known = [
-            row["item"] for row in self.rows("select attribute || '=' || attribute_value as item from items")
-        ]
-        by_spelling = {_loosely(item): item for item in known} | {item: item for item in known}
-        parts, items = text.split(","), set()
-        while parts:
-            for length in range(len(parts), 0, -1):
-                typed = ",".join(parts[:length]).strip()
-                if item := by_spelling.get(typed) or by_spelling.get(_loosely(typed)):
-                    items.add(item)
-                    break
-            else:
-                raise InputError(f"{self.db} has no item {typed!r}. {suggest(typed, known)}")
-            parts = parts[length:]
-        return sorted(items)
+        if unknown:
+            known = [
+                row["item"]
+                for row in self.rows("select attribute || '=' || attribute_value as item from items")
+            ]
+            raise InputError(f"{self.db} has no item {unknown[0]!r}. {suggest(unknown[0], known)}")
+        if mined := self.rows("from subgroups where subgroup_id = ?", conditions[0]["subgroup_id"]):
+            return mined[0]
+        if len(conditions) > MAX_CONDITIONS:
+            raise InputError(f"{text!r} has more than {MAX_CONDITIONS} items. Drop some.")
+        # An id is known only for a group that the warehouse lists, so the label stands in for it.
+        return {"subgroup_id": conditions[0]["subgroup"], "subgroup": conditions[0]["subgroup"]}
 
     def _known(self, kind: str, name: str | None, choices: list[str]) -> str:
         if name is not None and name not in choices:
             raise InputError(f"{self.db} has no {kind} {name!r}. {suggest(name, choices)}")
         return choices[0] if name is None else name
-
-
-def _loosely(item: str) -> str:
-    return "".join(item.casefold().split())

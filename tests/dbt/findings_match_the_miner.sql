@@ -1,10 +1,17 @@
 -- The evidence is summed in NumPy and the subgroups in SQL, so each checks the other.
-with findings as (
+with learned as (
+    select subgroup_id from {{ ref('int_effects') }}
+    where ranges is not null
+),
+
+findings as (
     select * from {{ ref('findings') }}
+    anti join learned using (subgroup_id)
 ),
 
 gain_findings as (
     select * from {{ ref('gain_findings') }}
+    anti join learned using (subgroup_id)
 ),
 
 compared as (

@@ -1,129 +1,206 @@
-"""All the evidence of a study: for the whole set, for every item, and for each finding."""
+"""All the statistics of a study: for the whole set, every item, each watched group and each finding."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Mapping
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from misheard_analysis.statistics.changes import count_changes
 from misheard_analysis.statistics.contrasts import Contrast, make_contrasts
-from misheard_analysis.statistics.findings import choose_findings, lead_threshold
-from misheard_analysis.statistics.folding import Overlaps
-from misheard_analysis.statistics.groups import Groups, by_item, by_subgroup, whole_set
-from misheard_analysis.statistics.intervals import Estimates, value_interval
-from misheard_analysis.statistics.sample import Sample
+from misheard_analysis.statistics.doubts import Doubts
+from misheard_analysis.statistics.findings import MAX_LEADS, Chooser, Finding, lead_threshold
+from misheard_analysis.statistics.groups import Groups, by_item, by_members
+from misheard_analysis.statistics.harm_bounds import gain_bounds
+from misheard_analysis.statistics.intervals import MIN_SPEAKERS_FOR_INTERVAL, Estimates, value_interval
+from misheard_analysis.statistics.search import NOT_SEARCHED, Search
 from misheard_analysis.statistics.series import Series, divide
 from misheard_analysis.statistics.significance import ALPHA, MaxT, run_tests
-from misheard_analysis.statistics.utterances import count_changes, top_utterance
 
 # Columns of `int_statistics`, for some groups. One value stands for all of them, and NaN for NULL.
 Rows = dict[str, Any]
-_NOT_SEARCHED = -1
-_FINDING_ROWS_AT_ONCE = 4_000_000
-STATISTICS_AT_ONCE = 64_000_000  # half a gigabyte, however many pairs of models there are
+Asked = list[tuple[Series, Series | None]]
+STATISTICS_AT_ONCE = 48_000_000  # about half a gigabyte, however many pairs of models there are
 
 
-def analyse(
-    sample: Sample, all_series: list[Series], subgroups: np.ndarray, min_count: int
-) -> Iterator[Rows]:
-    """`subgroups` has a row of ascending item ids for each, padded with 0. The first is the empty one."""
-    contrasts = make_contrasts(sample, all_series)
-    step = max(1, STATISTICS_AT_ONCE // len(subgroups))
+def every_contrast(all_series: list[Series]) -> Asked:
+    """Each series' divergence, then the gain within each unordered pair that shares a metric."""
+    pairs = [(new, old) for old, new in combinations(all_series, 2) if old.metric_id == new.metric_id]
+    return [*((series, None) for series in all_series), *pairs]
+
+
+def analyse(search: Search, asked: Asked, watched: Mapping[int, np.ndarray] = {}) -> Iterator[Rows]:
+    """`watched` has a mask of the utterances, in their original order, for each watch_id."""
+    contrasts = make_contrasts(search.sample, asked)
+    singles = [contrast for contrast in contrasts if not contrast.baseline]
+    step = max(1, STATISTICS_AT_ONCE // len(search.subgroups))
     for start in range(0, len(contrasts), step):
-        yield from _Analysis(sample, contrasts[start : start + step], subgroups).all_rows(min_count)
+        analysis = _Analysis(search, contrasts[start : start + step], singles)
+        yield from analysis.overall_rows()
+        yield from analysis.watched_rows(watched)
+        yield from analysis.item_and_finding_rows()
 
 
 class _Analysis:
-    def __init__(self, sample: Sample, contrasts: list[Contrast], subgroups: np.ndarray) -> None:
-        self._sample = sample
-        self._subgroups = subgroups
-        self._lengths = np.count_nonzero(subgroups, axis=1)
-        self._sums, tests = run_tests(sample, subgroups, contrasts)
+    def __init__(self, search: Search, contrasts: list[Contrast], singles: list[Contrast]) -> None:
+        self._search = search
+        self._sample = search.sample
+        self._singles = singles
+        self._sums, tests = run_tests(search.sample, search.subgroups, contrasts)
         self._tested = list(zip(contrasts, tests, strict=True))
-        self._whole = whole_set(sample)
 
-    def all_rows(self, min_count: int) -> Iterator[Rows]:
-        return chain(self._overall_rows(), self._item_rows(), self._finding_rows(min_count))
-
-    def _overall_rows(self) -> Iterator[Rows]:
-        for contrast, test in self._tested:
-            rows = self._rows("overall", contrast, test, self._whole, np.array([_NOT_SEARCHED]), 1)
+    def overall_rows(self) -> Iterator[Rows]:
+        whole = self._search.whole
+        for contrast, _ in self._tested:
+            estimates = Estimates(contrast, whole, whole)
+            rows = _figures("overall", estimates, Doubts(estimates), 1)
             if contrast.baseline:
                 rows |= count_changes(self._sample, contrast.baseline, contrast.series)
+                rows["is_significant"] = rows["ci_low"] * np.sign(rows["ci_high"]) > 0
             else:
-                rows["ci_low"], rows["ci_high"] = value_interval(contrast, self._whole)
+                rows["ci_low"], rows["ci_high"] = value_interval(contrast, whole)
             yield rows
 
-    def _item_rows(self) -> Iterator[Rows]:
-        alone = np.flatnonzero(self._lengths == 1)
-        subgroup_of_item = np.full(len(self._sample.attribute_of_item), _NOT_SEARCHED)
-        subgroup_of_item[self._subgroups[alone, 0]] = alone
-        for column in self._sample.items:
+    def watched_rows(self, watched: Mapping[int, np.ndarray]) -> Iterator[Rows]:
+        """They share a 5% of their own, by Holm's method."""
+        members = {key: mask[self._sample.original_rows] for key, mask in watched.items() if mask.any()}
+        if not members:
+            return
+        groups = by_members(self._sample, list(members.values()))
+        for contrast, _ in self._tested:
+            doubts = Doubts(estimates := Estimates(contrast, groups, self._search.whole))
+            alone = np.where(groups.speakers[0] < MIN_SPEAKERS_FOR_INTERVAL, 1, estimates.p_values())
+            order = np.argsort(alone, kind="stable")
+            p_values = np.empty(len(alone))
+            p_values[order] = np.maximum.accumulate(alone[order] * np.arange(len(alone), 0, -1)).clip(0, 1)
+            rows = _figures("watched", estimates, doubts, len(members)) | {"watch_id": list(members)}
+            is_large = np.abs(estimates.effects) > lead_threshold(contrast, groups.sums)
+            yield rows | _verdicts(estimates, doubts, doubts.vetoed(p_values), p_values <= ALPHA, is_large, 0)
+
+    def item_and_finding_rows(self) -> Iterator[Rows]:
+        search = self._search
+        confirmed_items: list[list[int]] = [[] for _ in self._tested]
+        for column in self._sample.item_columns:
             item_ids, groups = by_item(self._sample, column)
-            indexes = subgroup_of_item[item_ids]
+            indexes = search.subgroup_of_item[item_ids]
             # Thousands of rare values must not blunt the release check on the frequent ones.
-            n_groups = np.where(indexes == _NOT_SEARCHED, len(subgroup_of_item) - 1, len(alone))
-            for contrast, test in self._tested:
-                yield self._rows("item", contrast, test, groups, indexes, n_groups) | {"item_id": item_ids}
+            n_frequent = np.count_nonzero(search.subgroup_of_item != NOT_SEARCHED)
+            n_groups = np.where(indexes == NOT_SEARCHED, self._sample.conditions.n_items, n_frequent)
+            for (contrast, test), confirmed in zip(self._tested, confirmed_items, strict=True):
+                rows = self._tested_rows("item", contrast, test, groups, indexes, n_groups)
+                confirmed += indexes[rows["is_significant"]].tolist()
+                yield rows | {"item_id": item_ids, "subgroup_index": _or_null(indexes)}
+        for (contrast, test), confirmed in zip(self._tested, confirmed_items, strict=True):
+            listed = Chooser(search, contrast, test, self._sums).choose(np.array(confirmed, int))
+            for part, groups in search.groups([finding.description for finding in listed]):
+                indexes = np.array([finding.tested for finding in listed[part]])
+                rows = self._tested_rows("finding", contrast, test, groups, indexes, len(search.subgroups))
+                yield rows | self._descriptions(listed[part]) | self._models_affected(contrast, groups)
 
-    def _finding_rows(self, min_count: int) -> Iterator[Rows]:
-        overlaps = Overlaps(self._sample, self._subgroups, min_count)
-        step = max(1, _FINDING_ROWS_AT_ONCE // len(self._sample))
-        for contrast, test in self._tested:
-            listed = np.array(choose_findings(contrast, test, self._sums, self._lengths, overlaps))
-            for start in range(0, len(listed), step):
-                indexes = listed[start : start + step]
-                groups = by_subgroup(self._sample, self._subgroups[indexes])
-                rows = self._rows("finding", contrast, test, groups, indexes, len(self._subgroups))
-                yield rows | {"rank": start + 1 + np.arange(len(indexes))}
-
-    def _rows(
-        self,
-        role: str,
-        contrast: Contrast,
-        test: MaxT,
-        groups: Groups,
-        indexes: np.ndarray,
-        n_groups: np.ndarray | int,
+    def _tested_rows(
+        self, role: str, contrast: Contrast, test: MaxT, groups: Groups, indexes: np.ndarray, n_groups: Any
     ) -> Rows:
-        series, baseline = contrast.series, contrast.baseline
-        estimates = Estimates(contrast, groups, self._whole)
-        is_searched = indexes != _NOT_SEARCHED
-        p_adjusted = np.where(is_searched & ~np.isnan(estimates.effects), test.p_adjusted(indexes), np.nan)
-        is_significant = p_adjusted <= ALPHA
+        doubts = Doubts(estimates := Estimates(contrast, groups, self._search.whole))
+        is_searched = indexes != NOT_SEARCHED
+        p_values = np.where(is_searched, doubts.p_adjusted(test, indexes), np.nan)
         is_large = np.abs(estimates.effects) > lead_threshold(contrast, groups.sums)
-        is_lead = ~is_significant & (is_large if role == "item" else role == "finding")
-        rows: Rows = {
-            "role": role,
-            "series_id": series.series_id,
-            "subgroup_index": np.where(is_searched, indexes, np.nan),
-            "n_utterances": np.diff(groups.starts),
-            "metric_value": series.value(groups.sums),
-            "effect": estimates.effects,
-            "p_adjusted": p_adjusted,
-            "is_significant": is_significant,
-            "is_lead": is_lead,
-            "error_share": self._error_shares(series, groups),
-        }
-        rows["n_speakers"], rows["top_speaker_utterances"] = groups.speakers
-        rows["ci_low"], rows["ci_high"] = estimates.intervals()
-        rows["adjusted_low"], rows["adjusted_high"] = estimates.intervals(n_groups)
-        if baseline:
-            rows["baseline_id"] = baseline.series_id
-            rows["baseline_value"] = baseline.value(groups.sums)
-            rows["baseline_error_share"] = self._error_shares(baseline, groups)
-        if is_lead.any():
-            rows["further_speakers"] = np.where(
-                is_lead, estimates.further_speakers(test.critical_value()), np.nan
-            )
-        rows["top_utterance_index"], rows["top_utterance_share"] = tops = np.full((2, len(indexes)), np.nan)
-        for group in np.flatnonzero(is_lead | (role == "finding")).tolist():
-            tops[:, group] = top_utterance(
-                self._sample, contrast, groups.rows_of(group), groups.sums[:, group]
-            )
-        return rows
+        is_large = (
+            np.ones_like(is_large)
+            if role == "finding"
+            else is_large & _is_worth_a_lead(estimates, is_searched)
+        )
+        needed_t = test.critical_value() * test.thresholds[indexes] * is_searched
+        passes = is_searched & (test.statistics[indexes] > test.critical_value())
+        verdicts = _verdicts(estimates, doubts, p_values, passes, is_large, needed_t)
+        return _figures(role, estimates, doubts, n_groups) | verdicts
 
-    def _error_shares(self, series: Series, groups: Groups) -> np.ndarray | float:
-        if series.kind == "mean":  # which has no errors to share
+    def _descriptions(self, listed: list[Finding]) -> Rows:
+        search, conditions = self._search, self._sample.conditions
+        indexes = [
+            finding.tested
+            if finding.tested < search.n_mined and finding.description == search.description(finding.tested)
+            else search.index_of(finding.description)
+            for finding in listed
+        ]
+        return {
+            "subgroup_index": _or_null(np.array(indexes)),
+            "item_ids": [
+                [each for each in finding.description if each <= conditions.n_items] for finding in listed
+            ],
+            "edges": [search.ranges.edges_of(finding.description) for finding in listed],
+            "covered_item_ids": [finding.covers for finding in listed],
+        }
+
+    def _models_affected(self, contrast: Contrast, groups: Groups) -> Rows:
+        """How many models have at least half of this one's gap, in points or in proportion to their errors."""
+        peers = [each for each in self._singles if each.series.metric_id == contrast.series.metric_id]
+        if contrast.baseline or len(peers) < 2:
+            return {}
+        own_errors = contrast.series.errors(contrast.totals)
+        n_affected = np.zeros(groups.sums.shape[1])
+        for peer in peers:
+            is_better = peer.series.counts_errors and 0 < peer.series.errors(peer.totals) < own_errors
+            scale = peer.series.errors(peer.totals) / own_errors if is_better else 1
+            n_affected += peer.effect(groups.sums) / contrast.effect(groups.sums) >= scale / 2
+        return {"n_models_affected": n_affected, "n_models": len(peers)}
+
+
+def _figures(role: str, estimates: Estimates, doubts: Doubts, n_groups: np.ndarray | int) -> Rows:
+    contrast, groups = estimates.contrast, estimates.groups
+    series, baseline = contrast.series, contrast.baseline
+
+    def error_shares(of: Series) -> np.ndarray | float:
+        if of.kind == "mean":  # which has no errors to share
             return np.nan
-        return np.asarray(divide(series.errors(groups.sums), series.errors(self._whole.sums)).clip(0, 1))
+        return np.asarray(divide(of.errors(groups.sums), of.errors(contrast.totals)).clip(0, 1))
+
+    rows: Rows = {
+        "role": role,
+        "series_id": series.series_id,
+        "n_utterances": np.diff(groups.starts),
+        "metric_value": series.value(groups.sums),
+        "effect": estimates.effects,
+        "potential": contrast.potential(groups.sums),
+        "error_share": error_shares(series),
+        "is_significant": False,
+        "is_lead": False,
+    }
+    rows["n_speakers"], rows["top_speaker_utterances"] = groups.speakers
+    rows["ci_low"], rows["ci_high"] = estimates.intervals()
+    if baseline:
+        rows["baseline_id"] = baseline.series_id
+        rows["baseline_value"] = baseline.value(groups.sums)
+        rows["baseline_error_share"] = error_shares(baseline)
+        rows |= gain_bounds(estimates, doubts, n_groups)
+    return rows
+
+
+def _verdicts(
+    estimates: Estimates,
+    doubts: Doubts,
+    p_values: np.ndarray,
+    passes_by_speaker: np.ndarray,
+    is_large: np.ndarray,
+    needed_t: np.ndarray | float,
+) -> Rows:
+    is_significant = p_values <= ALPHA
+    is_lead = ~is_significant & (is_large | passes_by_speaker) & ~np.isnan(estimates.effects)
+    rows: Rows = {"p_adjusted": p_values, "is_significant": is_significant, "is_lead": is_lead}
+    if is_lead.any():
+        rows["further_speakers"] = np.where(is_lead, estimates.further_speakers(needed_t), np.nan)
+        rows |= doubts.columns(is_lead, passes_by_speaker)
+    return rows
+
+
+def _is_worth_a_lead(estimates: Estimates, is_searched: np.ndarray) -> np.ndarray:
+    """Of an attribute's rare values, only the few each way that stand out most from how speakers vary."""
+    strengths = np.nan_to_num(divide(estimates.effects, np.sqrt(estimates.expected_variances))) * ~is_searched
+    order = np.argsort(strengths, kind="stable")
+    is_worth = is_searched.copy()
+    is_worth[order[:MAX_LEADS]] |= strengths[order[:MAX_LEADS]] < 0
+    is_worth[order[-MAX_LEADS:]] |= strengths[order[-MAX_LEADS:]] > 0
+    return is_worth
+
+
+def _or_null(indexes: np.ndarray) -> np.ndarray:
+    return np.where(indexes == NOT_SEARCHED, np.nan, indexes)

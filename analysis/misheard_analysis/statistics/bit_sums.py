@@ -6,6 +6,7 @@ in which each block of each layer starts on a new word.
 """
 
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 
@@ -66,11 +67,11 @@ def _bit_sets(sample: Sample, item_ids: np.ndarray, layer: np.ndarray) -> tuple[
     padded = np.zeros(len(is_row), np.intp)
     padded[is_row] = rows
     bits = np.tile(np.packbits(is_row), (len(item_ids), 1))
-    attributes = np.where(item_ids > 0, sample.attribute_of_item[item_ids], -1)
-    for attribute in set(attributes[1:].tolist()):
-        column = sample.items[attribute].take(padded)
-        for position in np.flatnonzero(attributes == attribute):
-            bits[position] &= np.packbits(column == int(item_ids[position]))
+    conditions = [sample.conditions[item] for item in item_ids]
+    for column, positions in groupby(range(1, len(conditions)), lambda at: conditions[at].column):
+        values = sample.columns[column].take(padded)
+        for position in positions:
+            bits[position] &= np.packbits(conditions[position].holds(values))
     return bits.view(np.uint64), n_words
 
 

@@ -1,7 +1,6 @@
 """What is tested: one model against its own overall value, or one model against another."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -18,7 +17,7 @@ class Contrast:
 
     `within` and `between` are the whole set's variance components: of an utterance about its speaker for each
     unit of denominator, and of speakers' rates. `spread` is how far one utterance's rate typically strays,
-    or 1 where none does.
+    or 1 where none does. `between_units` is as `between`, for each of the sample's units.
     """
 
     series: Series
@@ -27,6 +26,7 @@ class Contrast:
     within: float
     between: float
     spread: float
+    between_units: tuple[float, ...]
 
     @property
     def is_copy(self) -> bool:
@@ -42,6 +42,10 @@ class Contrast:
         other = self.baseline.value(sums) if self.baseline else self.overall
         effect = self.series.value(sums) - other
         return np.where(np.abs(effect) <= ROUNDING * np.abs(other), 0, effect)
+
+    def potential(self, sums: np.ndarray) -> np.ndarray:
+        """How far the overall value would move if the groups' effects were 0."""
+        return np.asarray(np.abs(self.effect(sums)) * divide(self.weight(sums), self.weight(self.totals)))
 
     def weight(self, sums: np.ndarray) -> np.ndarray:
         other = self.baseline or self.series
@@ -59,11 +63,10 @@ class Contrast:
         return np.asarray(self.within * np.maximum(inverse, 0) + self.between * concentration)
 
 
-def make_contrasts(sample: Sample, all_series: list[Series]) -> list[Contrast]:
-    """Each series' divergence, then the gain within each unordered pair that shares a metric."""
-    moments = _Moments(sample, all_series)
-    pairs = [(new, old) for old, new in combinations(all_series, 2) if old.metric_id == new.metric_id]
-    return [moments.contrast(new, old) for new, old in [*((series, None) for series in all_series), *pairs]]
+def make_contrasts(sample: Sample, asked: list[tuple[Series, Series | None]]) -> list[Contrast]:
+    """For each series and baseline."""
+    moments = _Moments(sample, list(dict.fromkeys(each for pair in asked for each in pair if each)))
+    return [moments.contrast(series, baseline) for series, baseline in asked]
 
 
 class _Moments:
@@ -76,6 +79,10 @@ class _Moments:
         self._by_utterance = self._by_speaker = self._products(sample.measures)
         if sample.speakers[-1] + 1 < len(sample):
             self._by_speaker = self._products(list(sample.sums(run_starts(sample.speakers))))
+        self._by_unit = [
+            [self._products([np.bincount(codes, column) for column in sample.measures]) for codes in unit[1:]]
+            for unit in sample.units
+        ]
 
     def _products(self, columns: list[np.ndarray]) -> np.ndarray:
         rates = [np.nan_to_num(series.rate(self._totals)) for series in self._series]
@@ -94,7 +101,7 @@ class _Moments:
         both = (series, baseline or series)
         total = sum(self._totals[each.denominator] for each in both) / 2
         if not total > 0:
-            return Contrast(series, baseline, self._totals, 0, 0, 1)
+            return Contrast(series, baseline, self._totals, 0, 0, 1, (0,) * len(self._by_unit))
         own, other = (self._series.index(each) for each in both)
         weights = [len(self._series) + self._denominators.index(each.denominator) for each in both]
 
@@ -104,16 +111,18 @@ class _Moments:
                 of_residuals += products[other, other] - 2 * products[own, other]
             return max(of_residuals, 0), products[np.ix_(weights, weights)].mean()
 
+        def between(coarse: np.ndarray, fine: np.ndarray) -> float:
+            """Products of two parts of one speaker or unit show its own variance. Centring hides a part."""
+            (coarse_squares, coarse_weight), (fine_squares, fine_weight) = squares(coarse), squares(fine)
+            visible = 1 - coarse_weight / total**2
+            if coarse_weight <= fine_weight or visible <= ROUNDING:
+                return 0
+            return float(max(0, (coarse_squares / visible - fine_squares) / (coarse_weight - fine_weight)))
+
         residual_squares, weight_squares = squares(self._by_utterance)
-        speaker_squares, speaker_weight_squares = squares(self._by_speaker)
-        # Products of two utterances by one speaker show the speakers' own variance. Centring hides a part.
-        pair_weight = speaker_weight_squares - weight_squares
-        visible = 1 - speaker_weight_squares / total**2
-        between = 0.0
-        if pair_weight > 0 and visible > ROUNDING:
-            between = max(0, (speaker_squares / visible - residual_squares) / pair_weight)
-        within = max(0, (residual_squares - between * weight_squares) / total)
+        of_speakers = between(self._by_speaker, self._by_utterance)
+        of_units = tuple(between(*products) for products in self._by_unit)
+        within = max(0, (residual_squares - of_speakers * weight_squares) / total)
         variance = (self._by_utterance[own, own] + self._by_utterance[other, other]) / 2 / weight_squares
-        return Contrast(
-            series, baseline, self._totals, float(within), float(between), float(variance**0.5) or 1
-        )
+        spread = float(variance**0.5) or 1
+        return Contrast(series, baseline, self._totals, float(within), of_speakers, spread, of_units)

@@ -1,4 +1,4 @@
-"""Several groups of utterances at once, each split into cells: its rows within one pool of speakers."""
+"""Several groups of utterances at once, each split into cells: by default, its rows in one pool of speakers."""
 
 from functools import cached_property
 
@@ -9,23 +9,45 @@ from misheard_analysis.statistics.series import Series, divide
 
 
 class Groups:
-    def __init__(self, sample: Sample, rows: np.ndarray, starts: np.ndarray) -> None:
-        """Group `g` has the ascending rows `rows[starts[g] : starts[g + 1]]`, and at least one."""
+    def __init__(
+        self, sample: Sample, rows: np.ndarray, starts: np.ndarray, cell_of_row: np.ndarray | None = None
+    ) -> None:
+        """Group `g` has the rows `rows[starts[g] : starts[g + 1]]`, at least one, in order of their cells."""
         self.sample = sample
         self.rows = rows
         self.starts = starts
-        pools = sample.pools.take(rows)
+        pools = (sample.pools if cell_of_row is None else cell_of_row).take(rows)
         self._cell_starts = _runs_within(pools, starts)
         self._first_cells = np.searchsorted(self._cell_starts, starts)
         self.cell_pools = pools[self._cell_starts[:-1]].astype(np.intp)
-        self._cells = np.array([run_sums(column.take(rows), self._cell_starts) for column in sample.measures])
-        self.sums = np.add.reduceat(self._cells, self._first_cells[:-1], axis=1)
+        self.cells = np.array([run_sums(column.take(rows), self._cell_starts) for column in sample.measures])
+        self.sums = np.add.reduceat(self.cells, self._first_cells[:-1], axis=1)
         self._shares: dict[int, np.ndarray] = {}
         self._effective_speakers: dict[int, np.ndarray] = {}
         self._pulls: dict[Series, np.ndarray] = {}
 
     def rows_of(self, group: int) -> np.ndarray:
         return self.rows[self.starts[group] : self.starts[group + 1]]
+
+    @cached_property
+    def by_unit(self) -> list[tuple["Groups", "Groups"]]:
+        """For each of the sample's units, these groups with a cell for each unit, and each unit and speaker."""
+        group_of_row = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        splits = []
+        for unit in self.sample.units:
+            rows = self.rows[np.argsort(group_of_row << 32 | unit.codes_by_speaker[self.rows], kind="stable")]
+            alone, by_speaker = (Groups(self.sample, rows, self.starts, codes) for codes in unit[1:])
+            splits.append((alone, by_speaker))
+        return splits
+
+    @property
+    def n_cells(self) -> np.ndarray:
+        return np.diff(self._first_cells)
+
+    def cells_of(self, group: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each measure's sum in each of a group's cells, and a row of each cell."""
+        cells = slice(*self._first_cells[group : group + 2])
+        return self.cells[:, cells], self.rows[self._cell_starts[cells]]
 
     @cached_property
     def speakers(self) -> tuple[np.ndarray, np.ndarray]:
@@ -43,14 +65,14 @@ class Groups:
         """Each cell's share of its group's denominator."""
         position = series.denominator
         if position not in self._shares:
-            self._shares[position] = divide(self._cells[position], self._spread(self.sums[position]))
+            self._shares[position] = divide(self.cells[position], self._spread(self.sums[position]))
         return self._shares[position]
 
     def pulls(self, series: Series) -> np.ndarray:
         """Each cell's pull on its group's rate, enlarged for what a large cell hides by moving that rate."""
         if series not in self._pulls:
             rates, weights = self._spread(series.rate(self.sums)), self._spread(self.sums[series.denominator])
-            residuals = self._cells[series.numerator] - rates * self._cells[series.denominator]
+            residuals = self.cells[series.numerator] - rates * self.cells[series.denominator]
             visible = np.sqrt(np.maximum(1 - self.shares(series), 0))
             self._pulls[series] = np.nan_to_num(divide(residuals, weights * visible))
         return self._pulls[series]
@@ -63,7 +85,7 @@ class Groups:
         return self._effective_speakers[position]
 
     def _spread(self, by_group: np.ndarray) -> np.ndarray:
-        return np.repeat(by_group, np.diff(self._first_cells))
+        return np.repeat(by_group, self.n_cells)
 
 
 def _runs_within(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -84,6 +106,7 @@ def by_item(sample: Sample, column: np.ndarray) -> tuple[np.ndarray, Groups]:
     return column[rows[starts[:-1]]].astype(np.int32), Groups(sample, rows, starts)
 
 
-def by_subgroup(sample: Sample, subgroups: np.ndarray) -> Groups:
-    rows = [np.flatnonzero(sample.has(item_ids)) for item_ids in subgroups]
+def by_members(sample: Sample, members: list[np.ndarray]) -> Groups:
+    """A group for each mask of the sample's rows."""
+    rows = [np.flatnonzero(mask) for mask in members]
     return Groups(sample, np.concatenate(rows), np.cumsum([0, *map(len, rows)]))

@@ -20,16 +20,16 @@ def product_sums(
 
     Those that share their rarest item are summed together, over that item's rows alone.
     """
-    counts = np.zeros(len(sample.attribute_of_item), np.int64)
-    for column in sample.items:
-        counts += np.bincount(column, minlength=len(counts))
+    counts = np.bincount(subgroups.ravel())
+    for item in np.flatnonzero(counts):
+        counts[item] = np.count_nonzero(sample.has([item]))
     counts[0] = len(sample) + 1
     rarest_first = np.take_along_axis(subgroups, np.lexsort((subgroups, counts[subgroups])), axis=1)
     order = np.lexsort(rarest_first.T[::-1])
     ordered = rarest_first[order]
     measures = np.column_stack(sample.measures)
     is_exact = measures.dtype.kind == "u" and sample.block_totals.max() < _EXACT_IN_FLOAT32
-    items = dict(enumerate(sample.items))
+    items = dict(enumerate(sample.columns))
     whole = _Rows(sample, items, measures, sample.block_starts, np.float32 if is_exact else np.float64)
     for first, last in pairwise(run_starts(ordered[:, 0])):
         rows = whole.narrowed(ordered[first:last])
@@ -54,7 +54,7 @@ class _Rows:
             return self
         rows = np.flatnonzero(self._has(int(subgroups[0, 0])))
         later = np.unique(subgroups[:, 1:])
-        attributes = set(self.sample.attribute_of_item[later[later > 0]].tolist())
+        attributes = {self.sample.conditions[item].column for item in later[later > 0]}
         items = {attribute: self.items[attribute].take(rows) for attribute in attributes}
         starts = np.searchsorted(rows, self.block_starts)
         return _Rows(self.sample, items, self.measures.take(rows, axis=0), starts, self.precision)
@@ -84,4 +84,5 @@ class _Rows:
     def _has(self, item: int) -> np.ndarray:
         if not item:
             return np.ones(len(self.measures), bool)
-        return np.asarray(self.items[int(self.sample.attribute_of_item[item])] == item)
+        condition = self.sample.conditions[item]
+        return condition.holds(self.items[condition.column])

@@ -1,9 +1,12 @@
 """The utterances, arranged by speaker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+
+from misheard_analysis.statistics.conditions import ANY, Conditions
 
 # Speakers are dealt into pools, for intervals, and pools into blocks, for the test. A union of independent
 # speakers is independent too, so this bounds the cost and loses only a little precision.
@@ -13,39 +16,64 @@ _SUBGROUP_BLOCKS = 2**18  # a small search can afford more blocks
 
 
 @dataclass(frozen=True)
+class Utterances:
+    """Columns with a value for each utterance.
+
+    `columns` has each attribute's item ids, and then each numeric attribute's values. `measures` has the
+    numerators and denominators. Keys are hashes of names, of at most 32 bits for utterances.
+    `unit_keys` has those of what else utterances can share, such as "recording".
+    """
+
+    columns: list[np.ndarray]
+    conditions: Conditions
+    measures: list[np.ndarray]
+    speaker_keys: np.ndarray
+    utterance_keys: np.ndarray
+    unit_keys: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+class Unit(NamedTuple):
+    """Something that several speakers share: each row's number for it, and for it and the speaker together."""
+
+    name: str
+    codes: np.ndarray
+    codes_by_speaker: np.ndarray
+
+
+@dataclass(frozen=True)
 class Sample:
     """Rows are sorted by block, then pool, then speaker. Pools and speakers are numbered in that order.
 
-    `items` has a column for each attribute; item ids start at 1, and each attribute has its own range.
-    `measures` has the numerators and denominators. `original_rows` undoes the sorting.
+    `original_rows` undoes the sorting.
     """
 
-    items: list[np.ndarray]
+    columns: list[np.ndarray]
+    conditions: Conditions
     measures: list[np.ndarray]
     speakers: np.ndarray
     pools: np.ndarray
+    units: list[Unit]
     block_starts: np.ndarray
     original_rows: np.ndarray
 
     @classmethod
-    def arrange(
-        cls,
-        items: list[np.ndarray],
-        measures: list[np.ndarray],
-        speaker_keys: np.ndarray,
-        utterance_keys: np.ndarray,
-        n_subgroups: int,
-    ) -> "Sample":
-        """The keys are hashes of names, of at most 32 bits for utterances. They alone decide the order."""
+    def arrange(cls, given: Utterances, n_subgroups: int) -> "Sample":
+        """The keys alone decide the order."""
         n_blocks = min(max(_SUBGROUP_BLOCKS // n_subgroups, MIN_BLOCKS), MAX_POOLS)
-        order, sizes, pools = _deal(speaker_keys, utterance_keys, n_blocks)
+        order, sizes, pools = _deal(given.speaker_keys, given.utterance_keys, n_blocks)
         pool_starts = np.concatenate([[0], np.cumsum(sizes)])[run_starts(pools)]
         blocks = pools[run_starts(pools)[:-1]] % n_blocks
+        speakers = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        units = [_unit(name, keys.take(order), speakers) for name, keys in given.unit_keys.items()]
         return cls(
-            [column.take(order) for column in items],
-            [column.take(order) for column in measures],
-            np.repeat(np.arange(len(sizes), dtype=np.int32), sizes),
+            [column.take(order) for column in given.columns],
+            given.conditions,
+            [column.take(order) for column in given.measures],
+            speakers,
             np.repeat(np.arange(len(blocks), dtype=np.int16), np.diff(pool_starts)),
+            # One that only a speaker's own utterances share is covered by the speaker; one that all share
+            # cannot set any group apart.
+            [unit for unit in units if 0 < unit.codes.max() < unit.codes_by_speaker.max()],
             pool_starts[run_starts(blocks)],
             order.astype(np.int32),
         )
@@ -53,28 +81,37 @@ class Sample:
     def __len__(self) -> int:
         return len(self.speakers)
 
-    @cached_property
-    def attribute_of_item(self) -> np.ndarray:
-        ranges = [(int(column.min()), int(column.max())) for column in self.items]
-        attributes = np.zeros(max((last for _, last in ranges), default=0) + 1, np.intp)
-        for attribute, (first, last) in enumerate(ranges):
-            attributes[first : last + 1] = attribute
-        return attributes
+    @property
+    def item_columns(self) -> list[np.ndarray]:
+        return self.columns[: self.conditions.n_item_columns]
 
     @cached_property
     def block_totals(self) -> np.ndarray:
         return self.sums(self.block_starts)
 
+    @cached_property
+    def largest_measures(self) -> list[float]:
+        return [float(np.abs(column).max()) for column in self.measures]
+
     def sums(self, starts: np.ndarray) -> np.ndarray:
         """Each measure, summed between each start and the next."""
         return np.array([run_sums(column, starts) for column in self.measures])
 
-    def has(self, item_ids: np.ndarray, step: int = 1) -> np.ndarray:
-        """Whether every `step`th row has all these items. Item 0 is padding."""
+    def has(self, condition_ids: np.ndarray | list[int], step: int = 1) -> np.ndarray:
+        """Whether every `step`th row meets all these conditions."""
         inside = np.ones(len(range(0, len(self), step)), bool)
-        for item in item_ids[item_ids > 0].tolist():
-            inside &= self.items[self.attribute_of_item[item]][::step] == item
+        for condition in (self.conditions[each] for each in condition_ids if each != ANY):
+            inside &= condition.holds(self.columns[condition.column][::step])
         return inside
+
+    def bits(self, condition_ids: np.ndarray | list[int], step: int = 1) -> np.ndarray:
+        """A bit set for each condition, over every `step`th row."""
+        packed = np.array([np.packbits(self.has([each], step)) for each in condition_ids])
+        return np.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]).view(np.uint64)
+
+
+def count_bits(bits: np.ndarray) -> np.ndarray:
+    return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.uint32))
 
 
 def run_starts(values: np.ndarray) -> np.ndarray:
@@ -107,3 +144,9 @@ def _deal(
     keys = np.repeat(seats, sizes)
     keys |= utterance_keys.take(by_key)
     return by_key[np.argsort(keys)], sizes[speakers], pools[seated]
+
+
+def _unit(name: str, keys: np.ndarray, speakers: np.ndarray) -> Unit:
+    codes = np.unique(keys, return_inverse=True)[1]
+    by_speaker = np.unique(codes << 32 | speakers, return_inverse=True)[1]
+    return Unit(name, codes.astype(np.int32), by_speaker.astype(np.int32))

@@ -49,7 +49,7 @@ class Measures:
 
     def position(self, terms: np.ndarray) -> int:
         """Equal columns get one position, so a model and its copy differ by exactly nothing."""
-        column = _compact(terms)
+        column = compact(terms)
         for position, known in enumerate(self.columns):
             if np.array_equal(known[:1000], column[:1000]) and np.array_equal(known, column):
                 return position
@@ -62,7 +62,7 @@ def divide(numerator: np.ndarray | float, denominator: np.ndarray) -> np.ndarray
     return np.asarray(numerator / np.where(denominator > 0, denominator, np.nan))
 
 
-def _compact(terms: np.ndarray) -> np.ndarray:
+def compact(terms: np.ndarray) -> np.ndarray:
     if terms.min() >= 0 and (highest := terms.max()) < 2**16:
         counts = terms.astype(np.min_scalar_type(int(highest)))
         if np.array_equal(counts, terms):

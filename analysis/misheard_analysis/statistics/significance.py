@@ -15,7 +15,11 @@ FLIPS = 512  # all that there are for ten speakers
 SMALL_SEARCH, SMALL_SEARCH_FLIPS = 1024, 2048
 MIN_SPEAKERS = 6  # five who all agree would do so by chance one time in 16
 SEED = 20230604
-_MARGIN_FOR_SKEW = 1.05  # flips assume symmetry, which equal models have and one model's errors lack
+# Each kind of description has its own part of ALPHA, so that thousands of long ones cannot drown the plain.
+ONE_ITEM, TWO_ITEMS, LONGER, RANGE, RANGE_AND_ITEM = range(5)
+_SHARES = np.array([0.5, 0.22, 0.1, 0.11, 0.07])
+_WEAKNESS_SHARE = 0.85  # of a divergence's: nobody acts on a strength
+_MARGIN_FOR_SKEW = [1.05, 1.0]
 # A flip of speakers who add nothing ties with the observed value, and rounding must not break the tie.
 _TIES = 1e-5
 # Both keep the work in the processor's cache.
@@ -27,15 +31,20 @@ _FLIPPED_AT_ONCE = 256
 class MaxT:
     """For one contrast: each subgroup's statistic and expected standard error, and each flip's largest value.
 
+    A statistic is a multiple of its subgroup's `threshold`, the t that its kind of description needs.
     Standard errors are in units of the contrast's spread, so that any metric's fit in single precision.
     """
 
     statistics: np.ndarray
     standard_errors: np.ndarray
     null_maxima: np.ndarray
+    thresholds: np.ndarray
 
-    def p_adjusted(self, subgroups: np.ndarray) -> np.ndarray:
-        smaller = np.searchsorted(self.null_maxima, self.statistics[subgroups])
+    def p_adjusted(self, subgroups: np.ndarray, extra_noise: np.ndarray | float = 0) -> np.ndarray:
+        """`extra_noise` is a variance that flips of speakers do not see, over the effect's square."""
+        statistics = self.statistics[subgroups]
+        deflated = statistics / np.sqrt(1 + extra_noise * np.square(statistics * self.thresholds[subgroups]))
+        smaller = np.searchsorted(self.null_maxima, deflated)
         return np.asarray(1 - np.minimum(smaller, len(self.null_maxima) - 1) / len(self.null_maxima))
 
     def critical_value(self) -> float:
@@ -62,30 +71,57 @@ def run_tests(
     """Each measure's sum in each subgroup, and a test for each contrast."""
     n_measures, n_blocks = sample.block_totals.shape
     signs = _sign_flips(n_blocks, SMALL_SEARCH_FLIPS if len(subgroups) <= SMALL_SEARCH else FLIPS)
+    kinds = _kinds(subgroups, sample.conditions.n_items)
     sums = np.empty((n_measures, len(subgroups)))
-    sizes = len(subgroups), len(subgroups), signs.shape[1]
-    tests = [MaxT(*(np.zeros(size, np.float32) for size in sizes)) for _ in contrasts]
+    signed, errors = np.zeros((2, len(contrasts), len(subgroups)), np.float32)
+    extremes = np.zeros((len(contrasts), len(_SHARES), 2, signs.shape[1]), np.float32)
     block_sums = bit_sums if is_worth_counting(sample) else product_sums
     for indexes, by_block in block_sums(sample, subgroups, _SUMS_AT_ONCE // n_blocks):
         batch = _Batch(by_block, sample.block_totals)
         sums[:, indexes] = batch.sums
-        for contrast, test in zip(contrasts, tests, strict=True):
+        of_kind = {kind: np.flatnonzero(kinds[indexes] == kind) for kind in set(kinds[indexes].tolist())}
+        for number, contrast in enumerate(contrasts):
             pulls = batch.pulls(contrast)
             expected = contrast.expected_variance(batch.sums, batch.concentration(contrast))
             share = own_share(contrast)
             variance = share * np.einsum("bs,bs->s", pulls, pulls) + (1 - share) * expected
             # A group with no errors has almost no variance of its own, so the expected one is a floor.
-            floored = np.maximum(variance, expected) * (1 if contrast.baseline else _MARGIN_FOR_SKEW)
-            statistics = divide(np.abs(contrast.effect(batch.sums)), np.sqrt(floored))
+            floored = np.maximum(variance, expected) * _margin_for_skew(contrast)
+            statistics = divide(contrast.effect(batch.sums), np.sqrt(floored))
             if not contrast.baseline:
                 statistics *= batch.has_enough_speakers(contrast.series)
-            test.statistics[indexes] = np.fmax(statistics, 0) * (1 - _TIES)
-            test.standard_errors[indexes] = np.sqrt(expected) / contrast.spread
+            signed[number, indexes] = np.nan_to_num(statistics) * (1 - _TIES)
+            errors[number, indexes] = np.sqrt(expected) / contrast.spread
             pulls *= _inverse(np.sqrt(variance)).astype(pulls.dtype)
-            _raise_maxima(test.null_maxima, pulls.astype(np.float32, copy=False), signs)
-    for test in tests:
-        test.null_maxima.sort()
-    return sums, tests
+            for kind, columns in of_kind.items():
+                _raise_extremes(extremes[number, kind], pulls.astype(np.float32, copy=False), columns, signs)
+    return sums, [_weighted(*each, kinds) for each in zip(contrasts, signed, errors, extremes, strict=True)]
+
+
+def _margin_for_skew(contrast: Contrast) -> float:
+    return _MARGIN_FOR_SKEW[contrast.baseline is not None]
+
+
+def _kinds(subgroups: np.ndarray, n_items: int) -> np.ndarray:
+    lengths = np.count_nonzero(subgroups, axis=1)
+    of_ranges = np.where(lengths == 1, RANGE, RANGE_AND_ITEM)
+    return np.where(subgroups.max(axis=1) > n_items, of_ranges, np.clip(lengths - 1, ONE_ITEM, LONGER))
+
+
+def _weighted(
+    contrast: Contrast, signed: np.ndarray, errors: np.ndarray, extremes: np.ndarray, kinds: np.ndarray
+) -> MaxT:
+    """Scale each kind and direction by the t that would spend its share, then test them all as one."""
+    # Each flip stands for its opposite too, which swaps the directions.
+    null = np.concatenate([extremes, extremes[:, ::-1]], axis=2)
+    sides = [0.5, 0.5] if contrast.baseline else [_WEAKNESS_SHARE, 1 - _WEAKNESS_SHARE]
+    shares = np.outer(_SHARES, sides[:: -contrast.series.better_sign]) / _SHARES[
+        null.any(axis=(1, 2))
+    ].sum().clip(ROUNDING)
+    places = (np.maximum(1 - ALPHA * shares, 0) * (null.shape[2] - 1)).astype(int)
+    thresholds = np.take_along_axis(np.sort(null), places[..., None], axis=2).clip(1)
+    own = thresholds[kinds, (signed < 0).astype(int), 0]
+    return MaxT(np.abs(signed) / own, errors, np.sort((null / thresholds).max(axis=(0, 1))), own)
 
 
 class _Batch:
@@ -146,15 +182,11 @@ class _Batch:
         return np.asarray(residuals)
 
 
-def _raise_maxima(maxima: np.ndarray, pulls: np.ndarray, signs: np.ndarray) -> None:
-    """`pulls` has a standardised column for each subgroup. One that can set no record is skipped."""
-    reach = np.abs(pulls).sum(axis=0)
-    waiting = np.flatnonzero(reach > maxima.min())
-    while len(waiting):
-        now, waiting = waiting[:_FLIPPED_AT_ONCE], waiting[_FLIPPED_AT_ONCE:]
-        flipped = pulls.take(now, axis=1).T @ signs
-        np.maximum(maxima, np.abs(flipped, out=flipped).max(axis=0), out=maxima)
-        waiting = waiting[reach[waiting] > maxima.min()]
+def _raise_extremes(extremes: np.ndarray, pulls: np.ndarray, columns: np.ndarray, signs: np.ndarray) -> None:
+    """Each flip's furthest reach upwards and downwards, among these columns of standardised pulls."""
+    for start in range(0, len(columns), _FLIPPED_AT_ONCE):
+        flipped = pulls.take(columns[start : start + _FLIPPED_AT_ONCE], axis=1).T @ signs
+        np.maximum(extremes, [flipped.max(axis=0), -flipped.min(axis=0)], out=extremes)
 
 
 def _inverse(values: np.ndarray) -> np.ndarray:

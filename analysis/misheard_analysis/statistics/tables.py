@@ -1,6 +1,7 @@
-"""Between the dbt relations and the arrays that the evidence is weighed on."""
+"""Between the dbt relations and the arrays that the statistics are worked out on."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -8,57 +9,124 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyRelation
 from threadpoolctl import threadpool_limits
 
-from misheard_analysis.statistics.analysis import Rows, analyse
-from misheard_analysis.statistics.sample import Sample
-from misheard_analysis.statistics.series import Measures, Series
+from misheard_analysis.statistics.analysis import Rows, analyse, every_contrast
+from misheard_analysis.statistics.conditions import Conditions
+from misheard_analysis.statistics.ranges import Numeric
+from misheard_analysis.statistics.sample import Sample, Utterances
+from misheard_analysis.statistics.search import Search
+from misheard_analysis.statistics.series import Measures, Series, compact
 
-_TYPES = {
-    pa.int32(): "series_id baseline_id subgroup_index item_id rank top_utterance_index",
+_NUMBERS = {
+    pa.int32(): """series_id baseline_id subgroup_index item_id watch_id top_utterance_index n_units
+        n_models n_models_affected""",
     pa.int64(): """n_utterances n_speakers top_speaker_utterances further_speakers
         n_fixed n_broken n_better n_worse""",
     pa.bool_(): "is_significant is_lead",
-    pa.float64(): """metric_value baseline_value effect ci_low ci_high adjusted_low adjusted_high p_adjusted
-        error_share baseline_error_share top_utterance_share""",
+    pa.float64(): """metric_value baseline_value effect potential ci_low ci_high p_adjusted
+        safe_low safe_high sure_low sure_high likely_low likely_high
+        error_share baseline_error_share top_utterance_share top_unit_share""",
 }
-# Hashes of names, so that the order of the rows has no effect. Without a speaker, an utterance stands alone.
-_KEYS = """utterance_index,
-    if(speaker is null, ~hash(utterance_id), hash(speaker)) as speaker_key,
-    cast(hash(utterance_id) >> 32 as uinteger) as utterance_key"""
+_EDGE = pa.struct({"attribute_id": pa.int32(), "operator": pa.string(), "edge": pa.float64()})
+_OBJECTS = {
+    "unit": pa.string(),
+    "edges": pa.list_(_EDGE),
+    **dict.fromkeys(("item_ids", "covered_item_ids", "top_unit_utterances"), pa.list_(pa.int32())),
+}
+# Hashes of names, so that the order of the rows has no effect. What has no name stands alone.
+_KEY = "if({0} is null, ~hash(utterance_id), hash({0}))"
+_UNITS = {
+    "recording": "recording",
+    "prompt": "coalesce(prompt, nullif(coalesce(normalized_reference, reference), ''))",
+}
 
 
-def evidence_table(
+def statistics_table(
     *,
     series: DuckDBPyRelation,
     scores: DuckDBPyRelation,
     items: DuckDBPyRelation,
     utterance_items: DuckDBPyRelation,
+    utterance_attributes: DuckDBPyRelation,
     utterances: DuckDBPyRelation,
     subgroups: DuckDBPyRelation,
+    watched: DuckDBPyRelation,
     min_count: int,
 ) -> pa.Table:
     """The rows of `int_statistics`, from the models of these names."""
-    padded = _padded_items(subgroups)
-    keys = _by_utterance(utterances.select(_KEYS))
-    all_series, measures = _read_series(series, scores, len(keys[0]))
-    sample = Sample.arrange(_read_items(utterance_items, len(items)), measures, keys[0], keys[1], len(padded))
-    del keys, measures
+    mined = _padded_items(subgroups)
+    speaker_keys, utterance_keys, unit_keys = _read_keys(utterances)
+    all_series, measures = _read_series(series, scores, len(speaker_keys))
+    columns, conditions, numerics = _read_attributes(items, utterance_items, utterance_attributes)
+    members = _read_watched(watched, len(speaker_keys))
+    sample = Sample.arrange(
+        Utterances(columns, conditions, measures, speaker_keys, utterance_keys, unit_keys), len(mined)
+    )
+    del columns, measures, speaker_keys, utterance_keys, unit_keys
     with threadpool_limits(1, "blas"):  # the products are small, and idle BLAS threads spin on DuckDB's cores
-        return as_table(analyse(sample, all_series, padded, min_count))
+        search = Search(sample, mined, numerics, min_count)
+        return as_table(analyse(search, every_contrast(all_series), members))
 
 
 def as_table(parts: Iterable[Rows]) -> pa.Table:
     parts = list(parts)
     sizes = [len(part["effect"]) for part in parts]
-    ends = np.cumsum(sizes).tolist()
+    spans = [slice(*ends) for ends in pairwise([0, *np.cumsum(sizes).tolist()])]
     columns = {"role": pa.array([part["role"] for part in parts]).take(np.repeat(range(len(parts)), sizes))}
-    for kind, names in _TYPES.items():
+
+    def filled(name: str, values: np.ndarray | list[object]) -> np.ndarray | list[object]:
+        for part, span in zip(parts, spans, strict=True):
+            if name in part:
+                values[span] = part[name]
+        return values
+
+    for kind, names in _NUMBERS.items():
         for name in names.split():
-            values = np.full(ends[-1], np.nan)
-            for part, size, end in zip(parts, sizes, ends, strict=True):
-                if name in part:
-                    values[end - size : end] = part[name]
+            values = filled(name, np.full(sum(sizes), np.nan))
             columns[name] = pa.array(values, mask=~np.isfinite(values)).cast(kind)
-    return pa.table(columns)
+    return pa.table(
+        columns | {name: pa.array(filled(name, [None] * sum(sizes)), kind) for name, kind in _OBJECTS.items()}
+    )
+
+
+def _read_keys(utterances: DuckDBPyRelation) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+    [counts] = utterances.aggregate(", ".join(f"count({unit})" for unit in _UNITS.values())).fetchall()
+    units = [name for name, count in zip(_UNITS, counts, strict=True) if count]
+    keys = [_KEY.format("speaker"), "cast(hash(utterance_id) >> 32 as uinteger)"]
+    keys += [_KEY.format(_UNITS[name]) for name in units]
+    speaker_keys, utterance_keys, *unit_keys = _by_utterance(
+        utterances.select(", ".join(["utterance_index", *keys]))
+    )
+    return speaker_keys, utterance_keys, dict(zip(units, unit_keys, strict=True))
+
+
+def _read_attributes(
+    items: DuckDBPyRelation, utterance_items: DuckDBPyRelation, utterance_attributes: DuckDBPyRelation
+) -> tuple[list[np.ndarray], Conditions, list[Numeric]]:
+    of_items = items.order("item_id").select("attribute_id").fetchnumpy()["attribute_id"]
+    attribute_ids, column_of_item = np.unique(np.asarray(of_items), return_inverse=True)
+    kind = "utinyint" if len(of_items) < 2**8 else "usmallint" if len(of_items) < 2**16 else "integer"
+    narrowed = [f"cast(item_{number} as {kind})" for number in attribute_ids]
+    columns = _by_utterance(utterance_items.select(", ".join(["utterance_index", *narrowed])))
+    bins = items.filter("upper_edge is not null").aggregate(
+        "attribute_id, list(item_id order by upper_edge), list(upper_edge order by upper_edge)"
+    )
+    numerics = []
+    for attribute_id, item_ids, edges in sorted(bins.fetchall()):
+        ranges = dict(zip(item_ids, pairwise([-np.inf, *edges[:-1], np.inf]), strict=True))
+        numerics.append(Numeric(attribute_id, len(columns), int(column_of_item[item_ids[0] - 1]), ranges))
+        [values] = _by_utterance(
+            utterance_attributes.select(f"utterance_index, coalesce(attribute_{attribute_id}, 'nan')")
+        )
+        columns.append(compact(values))
+    return columns, Conditions(column_of_item.tolist()), numerics
+
+
+def _read_watched(watched: DuckDBPyRelation, n: int) -> dict[int, np.ndarray]:
+    table = watched.select("watch_id", "utterance_indexes").order("watch_id").to_arrow_table()
+    masks = {watch_id: np.zeros(n, bool) for watch_id in table[0].to_pylist()}
+    for mask, indexes in zip(masks.values(), table[1], strict=True):
+        mask[indexes.values.to_numpy()] = True
+    return masks
 
 
 def _read_series(
@@ -76,13 +144,6 @@ def _read_series(
         described = {name: row[name] for name in ("series_id", "metric_id", "kind", "better_sign")}
         all_series.append(Series(**described, numerator=numerator, denominator=denominators[owner]))
     return all_series, measures.columns
-
-
-def _read_items(utterance_items: DuckDBPyRelation, n_items: int) -> list[np.ndarray]:
-    kind = "utinyint" if n_items < 2**8 else "usmallint" if n_items < 2**16 else "integer"
-    names = [name for name in utterance_items.columns if name != "utterance_index"]
-    narrowed = [f"cast({name} as {kind}) as {name}" for name in names]
-    return _by_utterance(utterance_items.select(", ".join(["utterance_index", *narrowed])))
 
 
 def _by_utterance(relation: DuckDBPyRelation) -> list[np.ndarray]:

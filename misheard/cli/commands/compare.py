@@ -2,10 +2,11 @@
 
 import sys
 from pathlib import Path
+from typing import Literal
 
 import click
 
-from misheard.cli.commands.options import db_option, json_option, metric_option
+from misheard.cli.commands.options import db_option, format_option, json_option, metric_option
 
 EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 
@@ -15,20 +16,21 @@ EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 @click.argument("new")
 @db_option
 @metric_option
+@format_option("markdown")
 @json_option
-def compare(old: str, new: str, db: Path, metric: str | None, as_json: bool) -> None:
+def compare(old: str, new: str, db: Path, metric: str | None, output_format: str, as_json: bool) -> None:
     """Show who is hurt and helped by a new model, and what is unsure.
 
     \b
     Example:
       misheard compare wav2vec2 whisper
     """
-    from misheard.cli.terminal import as_plain, print_json
+    from misheard.cli.terminal import as_plain, print_json, printing_as
     from misheard.cli.terminal.comparisons import show_comparison
     from misheard.queries import answers
     from misheard.queries.marts import Marts
 
-    with Marts(db) as marts:
+    with Marts(db) as marts, printing_as(output_format):
         comparison = answers.comparison(marts, *marts.pair(old, new), marts.metric(metric))
         caveats = answers.caveats(marts, [old, new], comparison.metric)
         if as_json:
@@ -43,30 +45,46 @@ def compare(old: str, new: str, db: Path, metric: str | None, as_json: bool) -> 
 @click.option(
     "--tolerance", type=float, default=0.01, show_default=True, help="The harm to accept: 0.01 is one point."
 )
+@click.option(
+    "--require",
+    type=click.Choice(["all", "watched"]),
+    default="all",
+    show_default=True,
+    help="The groups that must be shown safe. Any other can still fail the gate.",
+)
 @db_option
 @metric_option
+@format_option("markdown", "junit")
 @json_option
-def check(old: str, new: str, tolerance: float, db: Path, metric: str | None, as_json: bool) -> None:
+def check(
+    old: str,
+    new: str,
+    tolerance: float,
+    require: Literal["all", "watched"],
+    db: Path,
+    metric: str | None,
+    output_format: str,
+    as_json: bool,
+) -> None:
     """Gate a release: pass (exit 0), fail (1) or inconclusive (3).
 
-    It passes only on evidence that harm is within the tolerance, overall and in every group.
+    It passes only on evidence that harm is within the tolerance, overall and in every required group.
 
     \b
-    Example:
+    Examples:
       misheard check wav2vec2 whisper --tolerance 0.02
+      misheard check wav2vec2 whisper --require watched --format markdown
     """
-    from misheard.cli.terminal import print_json
-    from misheard.cli.terminal.comparisons import show_check
-    from misheard.queries import answers
+    from misheard.cli.terminal import as_plain, print_json, printing_as
+    from misheard.cli.terminal.checks import show_check, show_junit
+    from misheard.queries import answers, gate
     from misheard.queries.marts import Marts
 
-    with Marts(db) as marts:
-        chosen = marts.metric(metric)
-        groups = answers.release_check(marts, *marts.pair(old, new), chosen, tolerance)
-        verdict, caveats = groups[0]["overall_verdict"], answers.caveats(marts, [old, new], chosen)
+    with Marts(db) as marts, printing_as(output_format):
+        found = gate.release_check(marts, *marts.pair(old, new), marts.metric(metric), tolerance, require)
+        caveats = answers.caveats(marts, [old, new], found.metric)
         if as_json:
-            settings = {"old": old, "new": new, "metric": chosen, "tolerance": tolerance}
-            print_json({"verdict": verdict, **settings, "groups": groups, "caveats": caveats})
+            print_json(as_plain(found) | {"advice": found.advice, "caveats": caveats})
         else:
-            show_check(groups, old, new, chosen, tolerance, caveats, marts.unit)
-    sys.exit(EXIT_STATUS[verdict])
+            (show_junit if output_format == "junit" else show_check)(found, caveats)
+    sys.exit(EXIT_STATUS[found.verdict])

@@ -13,6 +13,7 @@ from misheard_ingest.errors import InputError
 @db_option
 @click.option("--model", "models", metavar="NAME", multiple=True, help="In place of every model. Repeatable.")
 @click.option("--from", "old", metavar="OLD", help="Explain the change from this model instead.")
+@click.option("--against", metavar="SUBGROUP", help="Compare with this group, as a difference and a ratio.")
 @metric_option
 @json_option
 def explain(
@@ -20,18 +21,20 @@ def explain(
     db: Path,
     models: tuple[str, ...],
     old: str | None,
+    against: str | None,
     metric: str | None,
     as_json: bool,
 ) -> None:
-    """Share a subgroup's difference among its items, by Shapley value.
+    """Say why a group differs: each item's share, and what the group is mixed up with.
 
-    SUBGROUP is a subgroup_id, or attribute=value items in any order. Without it, each model's first finding.
+    SUBGROUP is a subgroup_id, or any items and ranges in any order. Without it, each model's first finding.
 
     \b
     Examples:
       misheard explain
       misheard explain noise=chatter pace=fast --model whisper
       misheard explain "noise=chatter, pace=fast" --from wav2vec2 --model whisper
+      misheard explain accent=scottish --against accent=american --model whisper
     """
     from misheard.cli.terminal import print_json
     from misheard.cli.terminal.explanations import show_confusions, show_explanation
@@ -44,8 +47,9 @@ def explain(
         if old:
             names = [marts.pair(old, name)[1] for name in names or [old]]
         asked = marts.subgroup(", ".join(part.strip(", ") for part in subgroup)) if subgroup else None
+        other = marts.subgroup(against) if against else None
         explanations = [
-            answers.explanation(marts, row, name, chosen, old)
+            answers.with_context(marts, answers.explanation(marts, row, name, chosen, old), other)
             for name in names
             if (row := asked or answers.first_finding(marts, name, chosen, old))
         ]
@@ -61,4 +65,4 @@ def explain(
         if len(explanations) == 1:
             [only] = explanations
             confusions = "from subgroup_confusions(?, ?, top := 5)"
-            show_confusions(marts.rows(confusions, only.model, only.subgroup["subgroup_id"]), only.model)
+            show_confusions(marts.rows(confusions, only.model, only.key), only.model)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,3 +20,10 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON. 
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Do the per-utterance work on this Dask cluster."
 )
+
+
+def format_option(*others: str) -> Any:
+    help_text = "markdown suits a pull request."
+    return click.option(
+        "--format", "output_format", type=click.Choice(["text", *others]), default="text", help=help_text
+    )

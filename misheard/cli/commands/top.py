@@ -36,7 +36,12 @@ def top(
       misheard top --subgroups -n 20
     """
     from misheard.cli.terminal import print_json
-    from misheard.cli.terminal.findings import show_caveats, show_weaknesses, show_worst_subgroups
+    from misheard.cli.terminal.findings import (
+        show_caveats,
+        show_legend,
+        show_weaknesses,
+        show_worst_subgroups,
+    )
     from misheard.queries import answers
     from misheard.queries.marts import Marts
 
@@ -60,4 +65,5 @@ def top(
             return
         for weaknesses in found:
             show_weaknesses(weaknesses, limit, marts.unit)
+        show_legend(found)
         show_caveats(answers.caveats(marts, names, chosen))

@@ -16,11 +16,12 @@ def show_explanation(explanation: Explanation) -> None:
         before, after = (wording.value(row[column], metric) for column in ("value_from", "value_to"))
         level = f"goes from {before} to {after}"
     else:
-        level = f"is {wording.value(row['metric_value'], metric)}"
+        gap = wording.points(explanation.total, metric, 2)
+        level = f"is {wording.value(row['metric_value'], metric)}: {gap} against all utterances"
     print_line(f"On these {row['n_utterances']:,} utterances, {wording.name(metric)} {level}.", indent=2)
-    parts = [
-        (f"{item['attribute']}={item['attribute_value']}", item["shapley"]) for item in explanation.items
-    ]
+    for line in explanation.context:
+        print_line(line, indent=2)
+    parts = [(item["item"], item["shapley"]) for item in explanation.items]
     if explanation.old:
         parts.insert(0, ("(the overall change)", explanation.baseline))
     parts.append(
@@ -34,7 +35,8 @@ def show_explanation(explanation: Explanation) -> None:
         rows.append(
             [name, wording.change(size, metric, 2), text(f"{direction:6} {bar}", COLOURS.get(direction, ""))]
         )
-    print_table(["item", "points" if metric.is_rate else "share", ""], rows, left={0, 2})
+    if len(explanation.items) != 1 or explanation.old:  # one item has it all
+        print_table(["item", "points" if metric.is_rate else "share", ""], rows, left={0, 2})
     print_line()
 
 

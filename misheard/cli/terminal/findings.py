@@ -14,21 +14,35 @@ def show_weaknesses(found: Weaknesses, limit: int, unit: str) -> None:
     print_line(f"{found.model}: {wording.performance(found.overall, metric)}", "bold")
     if not found.confirmed:
         print_line(found.verdict, indent=2)
+    listed = [("worse" if row["is_significant"] else "lead", row) for row in shown.confirmed + shown.leads]
+    listed = with_watched(listed, [(_kind_of(row, metric), row) for row in found.watched])
+    headers = [
+        "",
+        wording.name(metric),
+        "vs all",
+        "95% interval",
+        "saves",
+        f"{unit}s",
+        "hard for",
+        "subgroup",
+    ]
     rows: list[Cells] = [
         [
-            text("worse", COLOURS["worse"]) if row["is_significant"] else "lead",
+            text(kind, COLOURS.get(kind, "")),
             wording.value(row["metric_value"], metric),
             wording.change(row["divergence"], metric),
             wording.interval(row["ci_low"], row["ci_high"], metric),
+            wording.change(row["potential"], metric).lstrip("+") if row.get("potential") else "",
             f"{row['n_speakers']:,}",
+            row.get("hard_for") or "",
             subgroup_with_reason(row),
         ]
-        for row in shown.confirmed + shown.leads
+        for kind, row in listed
     ]
     if rows:
-        print_table(
-            ["", wording.name(metric), "vs all", "95% interval", f"{unit}s", "subgroup"], rows, left={0, 5}
-        )
+        used = [n for n in range(len(headers)) if any(row[n] for row in rows)]
+        left = {place for place, n in enumerate(used) if headers[n] in ("", "hard for", "subgroup")}
+        print_table([headers[n] for n in used], [[row[n] for n in used] for row in rows], left)
     hidden = {
         "confirmed": len(found.confirmed) - len(shown.confirmed),
         "lead": len(found.leads) - len(shown.leads),
@@ -66,7 +80,29 @@ def show_caveats(caveats: list[str]) -> None:
         print_line(caveat, indent=2)
 
 
+def show_legend(found: list[Weaknesses]) -> None:
+    if any(each.confirmed or each.leads for each in found):
+        metric = found[0].metric
+        unit = "points of overall" if metric.is_rate else "the part of overall"
+        print_line(f"saves: {unit} {wording.name(metric)} that closing the gap would win back.", "dim")
+
+
+def with_watched(listed: list[tuple[str, Row]], watched: list[tuple[str, Row]]) -> list[tuple[str, Row]]:
+    """Rows under their kinds. A watched group stands once, with its own test unless the search confirms it."""
+    rows = {row.get("subgroup_id") or row["subgroup"]: (kind, row) for kind, row in listed}
+    for kind, row in watched:
+        key = row["subgroup"] if row["subgroup"] in rows else row["subgroup_id"]
+        found_kind, found = rows.get(key, (kind, row))
+        kind, row = (found_kind, found) if found["is_significant"] else (kind, found | row)
+        rows[key] = kind, row | {"is_watched": True}
+    return list(rows.values())
+
+
 def subgroup_with_reason(row: Row) -> Text:
-    return Text("\n").join(
-        [text(row["subgroup"]), *([text(f"({row['reason']})", "dim")] if row["reason"] else [])]
-    )
+    label = f"{row['subgroup']} (watched)" if row.get("is_watched") else row["subgroup"]
+    remark = row["reason"] or (row.get("covers") and f"also shows as {row['covers']}")
+    return Text("\n").join([text(label), *([text(f"({remark})", "dim")] if remark else [])])
+
+
+def _kind_of(row: Row, metric: Metric) -> str:
+    return wording.direction(row["divergence"], metric) if row["is_significant"] else "unsure"

@@ -4,7 +4,9 @@ import json
 import math
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import is_dataclass
 from decimal import Decimal
 from typing import Any
@@ -14,6 +16,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from misheard.cli.terminal import markdown
 from misheard.queries.marts import Metric
 
 Cells = Sequence[str | Text]
@@ -21,6 +24,17 @@ Cells = Sequence[str | Text]
 COLOURS = {"worse": "dark_orange", "better": "dodger_blue1"}
 _CONTROL_CODES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 _UNWRAPPED = 1_000_000
+_is_markdown = ContextVar("is_markdown", default=False)
+
+
+@contextmanager
+def printing_as(output_format: str) -> Iterator[None]:
+    """With "markdown", lines and tables come out as that."""
+    token = _is_markdown.set(output_format == "markdown")
+    try:
+        yield
+    finally:
+        _is_markdown.reset(token)
 
 
 def text(words: str, style: str = "") -> Text:
@@ -29,23 +43,31 @@ def text(words: str, style: str = "") -> Text:
 
 def print_line(words: str = "", style: str = "", indent: int = 0) -> None:
     """A leading newline leaves a blank line above."""
+    line = text(words.removeprefix("\n"), style)
+    if _is_markdown.get():
+        print_verbatim(markdown.line(line.plain, is_bold=style == "bold", is_item=indent > 0))
+        return
     if words.startswith("\n"):
-        _write("")
-    _print(text(words.removeprefix("\n"), style), indent)
+        print_verbatim("")
+    _print(line, indent)
 
 
 def print_table(
     headers: Sequence[str], rows: Sequence[Cells], left: Collection[int], indent: int = 2
 ) -> None:
     """The columns in `left` hold text and wrap. The others hold figures and do not."""
+    cells = [[text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    if _is_markdown.get():
+        print_verbatim(markdown.table(headers, [[cell.plain for cell in row] for row in cells], left))
+        return
     table = Table(box=None, header_style="dim", pad_edge=False)
     for position, header in enumerate(headers):
         is_text = position in left
         table.add_column(
             text(header), justify="left" if is_text else "right", no_wrap=not is_text, overflow="fold"
         )
-    for row in rows:
-        table.add_row(*(text(cell) if isinstance(cell, str) else cell for cell in row))
+    for row in cells:
+        table.add_row(*row)
     _print(table, indent)
 
 
@@ -67,7 +89,7 @@ def print_result(names: list[str], rows: list[tuple[Any, ...]]) -> None:
 
 
 def print_json(value: object) -> None:
-    _write(json.dumps(as_plain(value), indent=2, default=str))
+    print_verbatim(json.dumps(as_plain(value), indent=2, default=str))
 
 
 def as_plain(value: Any) -> Any:
@@ -101,11 +123,11 @@ def _print(content: Text | Table, indent: int) -> None:
     with console.capture() as captured:
         console.print(Padding(content, (0, 0, 0, indent), expand=False))
     lines = "\n".join(line.rstrip() for line in captured.get().splitlines())
-    _write(lines.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+    print_verbatim(lines)
 
 
-def _write(lines: str) -> None:
+def print_verbatim(lines: str) -> None:
     try:
-        print(lines, flush=True)
+        print(lines.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
     except BrokenPipeError:  # `| head` has seen enough, which must not change the exit status
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

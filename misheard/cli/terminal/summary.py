@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from misheard.cli.terminal.findings import show_weaknesses
+from misheard.cli.terminal.findings import show_legend, show_weaknesses
 from misheard.cli.terminal.output import print_line, print_table
 from misheard.project import DEFAULT_DB
 from misheard.queries import answers, wording
@@ -42,9 +42,10 @@ def show_run(marts: Marts) -> None:
     print_line()
     if len(marts.metrics) > 1:
         _show_every_metric(marts)
-    for model in marts.models:
-        limit = max(1, min(5, FINDINGS_IN_ALL // len(marts.models)))
-        show_weaknesses(answers.weaknesses(marts, model, metric), limit, marts.unit)
+    found = [answers.weaknesses(marts, model, metric) for model in marts.models]
+    for weaknesses in found:
+        show_weaknesses(weaknesses, max(1, min(5, FINDINGS_IN_ALL // len(found))), marts.unit)
+    show_legend(found)
     if len(marts.models) == 2:
         print_line(answers.comparison(marts, marts.models[0], marts.models[1], metric).verdict, "bold")
         print_line()

@@ -8,6 +8,8 @@ models:
     description: "One row for each item of the attributes that are kept: its id, name, edges and size."
   - name: int_utterance_items
     description: One row for each utterance, with a column of item ids for each attribute that is kept.
+  - name: int_watched
+    description: One row for each watched group, with its label and its utterances.
   - name: int_frequent_itemsets
     description: The miner. One row for each frequent subgroup, with its item ids and each series' sums.
   - name: int_subgroups

@@ -4,7 +4,8 @@ with profiles as (
         count(*) as n_levels,
         cast(coalesce(sum(n_utterances) filter (where category = '(missing)'), 0) as bigint) as n_missing,
         sum(n_utterances) - n_missing as n_present,
-        max(n_utterances) filter (where category != '(missing)') as n_commonest
+        max(n_utterances) filter (where category != '(missing)') as n_commonest,
+        bool_and(category = '(missing)' or category is null or try_cast(category as double) is not null) as is_numeric
     from {{ ref('int_attribute_levels') }}
     group by attribute_id
 )
@@ -14,7 +15,9 @@ select
     attributes.attribute,
     attributes.origin,
     profiles.n_missing,
+    profiles.is_numeric,
     case
+        when attributes.origin = 'watched' then 'it is only watched'
         when profiles.n_present = 0 then 'it is empty'
         when profiles.n_levels = 1 and attributes.edges is not null then 'its edges put every value in one bin'
         when profiles.n_levels = 1 then 'it has one value'

@@ -38,7 +38,7 @@ select
     ) as item_id,
     named.*,
     named.attribute || '=' || named.attribute_value as item,
-    md5_number_lower(to_json([named.attribute, named.attribute_value])) as item_hash,
+    {{ item_hash('named.attribute', 'named.attribute_value') }} as item_hash,
     named.n_utterances >= study.min_count as is_frequent
 from named
 cross join {{ ref('stg_study') }} as study

@@ -10,7 +10,6 @@ hashed as (
         itemsets.subgroup_index,
         itemsets.item_ids,
         itemsets.n_utterances,
-        -- The XOR of its items' hashes: the same in every rebuild, and one XOR away from each parent's.
         coalesce(list_bit_xor(list_select(lookup.item_hashes, itemsets.item_ids)), 0) as subgroup_hash,
         array_to_string(list_select(lookup.labels, itemsets.item_ids), ', ') as label
     from {{ ref('int_frequent_itemsets') }} as itemsets
@@ -21,7 +20,7 @@ select
     subgroup_index,
     item_ids,
     subgroup_hash,
-    'sg' || lpad(lower(hex(subgroup_hash)), 16, '0') as subgroup_id,
+    {{ subgroup_id('subgroup_hash') }} as subgroup_id,
     if(subgroup_index = 0, '(all)', label) as subgroup,
     cast(len(item_ids) as integer) as n_items,
     n_utterances,

@@ -27,6 +27,12 @@ models:
       - {name: error_share, description: "{{ doc('error_share') }}"}
       - {name: reason, description: "{{ doc('reason') }}"}
       - {name: further_speakers, description: "{{ doc('further_speakers') }}"}
+      - {name: potential, description: "{{ doc('potential') }}"}
+      - {name: covers, description: "{{ doc('covers') }}"}
+      - name: hard_for
+        description: >-
+          Which models have at least half of this gap, in points or in proportion to their errors: `all models`,
+          `only this model` or, say, `3 of 8 models`. NULL for a lead, or in a study of one model.
 
   - name: coverage
     description: >-
@@ -57,6 +63,55 @@ models:
       - {name: n_speakers, description: "{{ doc('n_speakers') }}"}
       - {name: top_speaker_share, description: "{{ doc('top_speaker_share') }}"}
       - {name: error_share, description: "{{ doc('error_share') }}"}
+      - {name: reason, description: "{{ doc('reason') }}"}
+      - {name: further_speakers, description: "{{ doc('further_speakers') }}"}
+      - {name: potential, description: "{{ doc('potential') }}"}
+      - name: shrunk_value
+        description: >-
+          metric_value, pulled toward that of like groups as far as its speakers are few: the better guess for
+          new speakers. It can hide a lone outlier, so the test does not use it.
+
+  - name: watched
+    description: One row for each model, metric and group under the study's `watch`, however small.
+    data_tests:
+      - unique_key: {arguments: {columns: [model, metric, subgroup_id]}}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: metric, description: "{{ doc('metric') }}"}
+      - {name: subgroup_id, description: "{{ doc('subgroup_id') }}"}
+      - {name: subgroup, description: "{{ doc('subgroup') }}"}
+      - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
+      - {name: metric_value, description: "{{ doc('metric_value') }}"}
+      - {name: divergence, description: "{{ doc('divergence') }}"}
+      - {name: ci_low, description: "{{ doc('ci_low') }}"}
+      - {name: ci_high, description: "{{ doc('ci_high') }}"}
+      - {name: p_adjusted, description: "{{ doc('p_adjusted') }}"}
+      - {name: is_significant, description: "{{ doc('is_significant') }}"}
+      - {name: n_speakers, description: "{{ doc('n_speakers') }}"}
+      - {name: reason, description: "{{ doc('reason') }}"}
+      - {name: further_speakers, description: "{{ doc('further_speakers') }}"}
+      - {name: own_tolerance, description: "The harm that the release check accepts here. NULL for the check's own."}
+
+  - name: watched_gain
+    description: One row for each ordered pair of models, metric and watched group.
+    data_tests:
+      - unique_key: {arguments: {columns: [model_from, model_to, metric, subgroup_id]}}
+    columns:
+      - {name: model_from, description: "{{ doc('model_from') }}"}
+      - {name: model_to, description: "{{ doc('model_to') }}"}
+      - {name: metric, description: "{{ doc('metric') }}"}
+      - {name: subgroup_id, description: "{{ doc('subgroup_id') }}"}
+      - {name: subgroup, description: "{{ doc('subgroup') }}"}
+      - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
+      - {name: value_from, description: "{{ doc('value_from') }}"}
+      - {name: value_to, description: "{{ doc('value_to') }}"}
+      - {name: gain, description: "{{ doc('gain') }}"}
+      - {name: improvement, description: "{{ doc('improvement') }}"}
+      - {name: ci_low, description: "{{ doc('ci_low') }}"}
+      - {name: ci_high, description: "{{ doc('ci_high') }}"}
+      - {name: p_adjusted, description: "{{ doc('p_adjusted') }}"}
+      - {name: is_significant, description: "{{ doc('is_significant') }}"}
+      - {name: n_speakers, description: "{{ doc('n_speakers') }}"}
       - {name: reason, description: "{{ doc('reason') }}"}
       - {name: further_speakers, description: "{{ doc('further_speakers') }}"}
 
@@ -123,6 +178,7 @@ models:
       - {name: error_share, description: "{{ doc('error_share') }}"}
       - {name: reason, description: "{{ doc('reason') }}"}
       - {name: further_speakers, description: "{{ doc('further_speakers') }}"}
+      - {name: covers, description: "{{ doc('covers') }}"}
 
   - name: gain_coverage
     description: >-

@@ -19,7 +19,10 @@ select
     top_speaker_share,
     error_share,
     reason,
-    further_speakers
+    further_speakers,
+    potential,
+    pooled.shrunk_value
 from {{ ref('int_effects') }}
+left join (select series_id, item_id, shrunk_value from {{ ref('int_regression') }}) as pooled using (series_id, item_id)
 where role = 'item' and baseline_id is null
 order by series_id, item_id

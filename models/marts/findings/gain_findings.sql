@@ -19,7 +19,8 @@ select
     top_speaker_share,
     error_share,
     reason,
-    further_speakers
+    further_speakers,
+    covers
 from {{ ref('int_effects') }}
 where role = 'finding' and baseline_id is not null
 order by baseline_id, series_id, rank

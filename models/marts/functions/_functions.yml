@@ -22,8 +22,8 @@ models:
 
   - name: explain_subgroup
     description: >-
-      explain_subgroup(of_model, of_subgroup, of_metric := null): one row for each item of a subgroup, with
-      its Shapley value, largest first. of_subgroup is a subgroup_id, or a label with its items in any order.
+      explain_subgroup(of_model, of_subgroup, of_metric := null, old_model := null): one row for each item or
+      range of any group, with its Shapley value, largest first. With old_model, they share the change from it.
 
           from explain_subgroup('old', 'channel=call, noise=noisy')
     columns:
@@ -34,11 +34,31 @@ models:
       - {name: attribute, description: "{{ doc('attribute') }}"}
       - {name: attribute_value, description: "{{ doc('attribute_value') }}"}
       - {name: shapley, description: "{{ doc('shapley') }}"}
+      - {name: item, description: "{{ doc('item') }}"}
+      - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
+      - {name: metric_value, description: "{{ doc('metric_value') }}"}
+      - {name: value_from, description: "old_model's value in the group, or NULL."}
+
+  - name: subgroup_conditions
+    description: >-
+      subgroup_conditions(of_subgroup): how every macro reads of_subgroup, with one row for each item or range.
+      It takes a subgroup_id, or any items and ranges in any order, case or spacing. A part that names nothing
+      has no attribute, and leaves the group empty.
+
+          from subgroup_conditions('noise=noisy, duration>3.5')
+    columns:
+      - {name: subgroup_id, description: "{{ doc('subgroup_id') }}"}
+      - {name: subgroup, description: "{{ doc('subgroup') }}"}
+      - {name: item, description: "{{ doc('item') }}"}
+      - {name: attribute, description: "{{ doc('attribute') }}"}
+      - {name: attribute_value, description: "{{ doc('attribute_value') }}"}
+      - {name: category, description: "The value to have. NULL for a bin or a range."}
+      - {name: above, description: A bin's or range's values are above this.}
+      - {name: at_most, description: And at most this.}
 
   - name: subgroup_utterances
     description: >-
-      subgroup_utterances(of_subgroup): one row for each utterance in a subgroup. of_subgroup is a subgroup_id
-      or a label.
+      subgroup_utterances(of_subgroup): one row for each utterance in any group.
 
           from subgroup_utterances('channel=call, noise=noisy')
     columns:
@@ -50,6 +70,9 @@ models:
       - {name: audio_path, description: "{{ doc('audio_path') }}"}
       - {name: audio_start, description: "{{ doc('audio_start') }}"}
       - {name: audio_end, description: "{{ doc('audio_end') }}"}
+      - {name: audio_channel, description: "{{ doc('audio_channel') }}"}
+      - {name: recording, description: "{{ doc('recording') }}"}
+      - {name: prompt, description: "{{ doc('prompt') }}"}
 
   - name: subgroup_confusions
     description: >-
@@ -72,10 +95,10 @@ models:
 
   - name: release_check
     description: >-
-      release_check(old_model, new_model, tolerance := 0.01, of_metric := null): one row for the whole set,
-      each item, and each longer subgroup that gain_findings lists as hurt. It says whether the new model's
-      harm is within the tolerance, which is in the metric's unit. An unknown name gives no rows, and that is
-      no pass.
+      release_check(old_model, new_model, tolerance := 0.01, of_metric := null, require := 'all'): one row for
+      the whole set, each item, each watched group and each longer subgroup that gain_findings lists as hurt. It
+      says whether the new model's harm is within the tolerance, which is in the metric's unit. require is 'all'
+      or 'watched'. An unknown name gives no rows, and that is no pass.
 
           from release_check('old', 'new', tolerance := 0.02)
     columns:
@@ -88,9 +111,14 @@ models:
       - {name: harm_high, description: The upper end of the 95% interval of harm.}
       - name: verdict
         description: >-
-          pass where harm_high is within the tolerance; fail where harm is beyond it even allowing for the
-          number of groups; otherwise inconclusive, or too small for an item under min_support.
+          fail where a confirmed harm is beyond the tolerance; pass where harm_bound is within it; inconclusive
+          where the group is required or its harm is likely; else too small (under min_support) or unproven.
       - name: overall_verdict
-        description: >-
-          The same in every row: fail if any group fails, else inconclusive if any is, else pass. A group that
-          is too small does not count.
+        description: "The same in every row: fail if any group fails, else inconclusive if any is, else pass."
+      - {name: harm_bound, description: "The most that the harm can be, with 95% confidence."}
+      - {name: group_tolerance, description: "A watched group's own tolerance, or else the check's."}
+      - {name: is_watched, description: True for a group under the study's `watch`.}
+      - name: further_speakers
+        description: For an inconclusive group, about how many more speakers would decide it if the harm is as it looks.
+      - name: passing_tolerance
+        description: "The same in every row: the least tolerance at which the check passes. NULL if there is none."

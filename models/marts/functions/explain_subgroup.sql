@@ -1,17 +1,126 @@
-{{ config(parameters=['of_model', 'of_subgroup', 'of_metric := null']) }}
+{{ config(parameters=['of_model', 'of_subgroup', 'of_metric := null', 'old_model := null']) }}
 
+-- A mined subgroup's values are stored. Any other's are worked out here, from every subset of its conditions.
+with series as (
+    select
+        *,
+        if(model = of_model, 1, -1) as sign
+    from {{ ref('int_series') }}
+    where model in (of_model, old_model) and metric = {{ chosen_metric('of_metric') }}
+),
+
+asked as materialized (
+    select
+        asked.*,
+        attributes.attribute_id,
+        items.item_id,
+        subgroups.subgroup_index,
+        1 << cast(row_number() over (order by asked.item) - 1 as integer) as bit
+    from {{ ref('subgroup_conditions') }}(of_subgroup) as asked
+    left join {{ ref('stg_attributes') }} as attributes using (attribute)
+    left join {{ ref('int_items') }} as items using (attribute, attribute_value)
+    left join {{ ref('int_subgroups') }} as subgroups using (subgroup_id)
+    qualify count(attributes.attribute_id) over () = count(*) over ()
+),
+
+stored as (
+    select
+        series.series_id,
+        asked.bit,
+        contributions.shapley,
+        subgroups.n_utterances,
+        scores.metric_value
+    from asked
+    inner join {{ ref('int_shapley') }} as contributions using (subgroup_index, item_id)
+    inner join series using (series_id)
+    inner join {{ ref('int_subgroups') }} as subgroups using (subgroup_index)
+    inner join {{ ref('int_subgroup_scores') }} as scores using (series_id, subgroup_index)
+),
+
+conditions as (
+    select * from asked
+    where subgroup_index is null
+    qualify count(*) over () <= 12
+),
+
+masks as (
+    select
+        wide.utterance_index,
+        bit_or(if({{ meets(ref('stg_attributes')) }}, conditions.bit, 0)) as mask
+    from conditions
+    cross join {{ ref('stg_utterance_attributes') }} as wide
+    group by wide.utterance_index
+),
+
+cells as (
+    select
+        series.series_id,
+        series.kind,
+        masks.mask,
+        count(*) as n_utterances,
+        sum(scores.numerator) as numerator,
+        sum(scores.denominator) as denominator
+    from {{ ref('int_scores') }} as scores
+    inner join series using (model_id, metric_id)
+    inner join masks using (utterance_index)
+    group by all
+),
+
+subsets as (
+    select unnest(range(bit_or(bit) + 1)) as subset from conditions
+),
+
+worths as (
+    select
+        cells.series_id,
+        subsets.subset,
+        sum(cells.n_utterances) as n_utterances,
+        {{ metric_value('sum(cells.numerator)', 'sum(cells.denominator)', 'cells.kind') }} as metric_value
+    from subsets
+    inner join cells on cells.mask & subsets.subset = subsets.subset
+    group by cells.series_id, cells.kind, subsets.subset
+),
+
+worked_out as (
+    select
+        joined.series_id,
+        conditions.bit,
+        sum(
+            (joined.metric_value - parent.metric_value)
+            * gamma(bit_count(joined.subset)) * gamma(whole.size - bit_count(joined.subset) + 1) / gamma(whole.size + 1)
+        ) as shapley,
+        any_value(joined.n_utterances) filter (where bit_count(joined.subset) = whole.size) as n_utterances,
+        any_value(joined.metric_value) filter (where bit_count(joined.subset) = whole.size) as metric_value
+    from conditions
+    cross join (select count(*) as size from conditions) as whole
+    inner join worths as joined on joined.subset & conditions.bit > 0
+    inner join worths as parent on joined.series_id = parent.series_id and parent.subset = joined.subset - conditions.bit
+    group by joined.series_id, conditions.bit
+),
+
+contributions as (
+    select * from stored
+    union all
+    select * replace (if(metric_value is null, null, shapley) as shapley) from worked_out
+    where n_utterances > 0
+)
+
+-- Shapley values are linear, so a gain's are the difference of the two models'.
 select
-    contributions.model,
-    contributions.metric,
-    subgroups.subgroup_id,
-    subgroups.subgroup,
-    contributions.attribute,
-    contributions.attribute_value,
-    contributions.shapley
-from {{ ref('subgroup_shapley') }} as contributions
-inner join {{ ref('subgroups') }} as subgroups using (subgroup_id)
-where
-    contributions.model = of_model
-    and contributions.metric = {{ chosen_metric('of_metric') }}
-    and subgroups.subgroup_id = {{ chosen_subgroup('of_subgroup') }}
-order by abs(contributions.shapley) desc, contributions.attribute asc
+    of_model as model,
+    series.metric,
+    asked.subgroup_id,
+    asked.subgroup,
+    asked.attribute,
+    asked.attribute_value,
+    if(count(contributions.shapley) = count(*), sum(series.sign * contributions.shapley), null) as shapley,
+    asked.item,
+    cast(any_value(contributions.n_utterances) as bigint) as n_utterances,
+    any_value(contributions.metric_value) filter (where series.sign = 1) as metric_value,
+    any_value(contributions.metric_value) filter (where series.sign = -1) as value_from
+from contributions
+inner join asked using (bit)
+inner join series using (series_id)
+group by series.metric, asked.subgroup_id, asked.subgroup, asked.attribute, asked.attribute_value, asked.item
+having count(*) = if(old_model is null, 1, 2)
+order by abs(sum(series.sign * contributions.shapley)) desc, asked.attribute asc

@@ -1,29 +1,60 @@
-{{ config(parameters=['old_model', 'new_model', 'tolerance := 0.01', 'of_metric := null']) }}
+{{ config(parameters=['old_model', 'new_model', 'tolerance := 0.01', 'of_metric := null', "require := 'all'"]) }}
+
+with effects as (
+    select * from {{ ref('int_effects') }}
+    where model_from = old_model and model = new_model and metric = {{ chosen_metric('of_metric') }}
+),
+
+watched as (
+    select * from {{ ref('int_watched') }}
+),
+
+-- A watched group stands once, at its own tolerance, and even if it has no utterances.
+checked as (
+    select * from effects
+    where
+        role = 'overall'
+        or (
+            effect is not null
+            and subgroup not in (select watched.subgroup from watched)
+            and (role = 'item' or (role = 'finding' and improvement < 0 and len(item_ids) + 2 * len(edges) > 1))
+        )
+    union all by name
+    select
+        effects.* exclude (role, metric, subgroup),
+        'watched' as role,
+        overall.metric,
+        watched.subgroup,
+        watched.own_tolerance
+    from watched
+    inner join effects as overall on overall.role = 'overall'
+    left join effects on watched.watch_id = effects.watch_id
+),
 
 -- Harm is the gain signed so that positive is worse.
-with harms as (
+harms as (
     select
         metric,
         role,
         subgroup,
-        n_utterances,
-        n_speakers,
+        own_tolerance,
+        is_significant,
+        coalesce(n_utterances, 0) as n_utterances,
+        coalesce(n_speakers, 0) as n_speakers,
         0 - improvement as harm,
-        case when better_sign > 0 then 0 - ci_high else ci_low end as harm_low,
-        case when better_sign > 0 then 0 - ci_low else ci_high end as harm_high,
-        case when better_sign > 0 then 0 - adjusted_high else adjusted_low end as adjusted_harm_low,
-        role = 'item' and not is_frequent as is_small
-    from {{ ref('int_effects') }}
-    where
-        model_from = old_model
-        and model = new_model
-        and metric = {{ chosen_metric('of_metric') }}
-        -- A group with no value has nothing to harm. A finding of one item or none is here already.
-        and (role = 'overall' or effect is not null)
-        and (role != 'finding' or (improvement < 0 and subgroup_index in (
-            select subgroups.subgroup_index from {{ ref('int_subgroups') }} as subgroups
-            where subgroups.n_items > 1
-        )))
+        if(better_sign > 0, 0 - ci_high, ci_low) as harm_low,
+        if(better_sign > 0, 0 - ci_low, ci_high) as harm_high,
+        if(better_sign > 0, 0 - safe_low, safe_high) as harm_bound,
+        if(better_sign > 0, 0 - likely_high, likely_low) as likely_harm,
+        greatest(if(better_sign > 0, 0 - sure_high, sure_low), if(is_significant, harm, null)) as confirmed_harm,
+        coalesce(own_tolerance, tolerance) as group_tolerance,
+        role = 'item' and not is_frequent as is_small,
+        role in ('overall', 'watched') or case require
+            when 'all' then not is_small
+            when 'watched' then false
+            else error('require must be all or watched')
+        end as is_required
+    from checked
 ),
 
 judged as (
@@ -31,11 +62,16 @@ judged as (
         *,
         -- To pass, every group must, so looking at many needs no allowance. One is enough to fail, so that does.
         case
-            when harm_high <= tolerance then 'pass'
-            when adjusted_harm_low > tolerance then 'fail'
+            when confirmed_harm > group_tolerance then 'fail'
+            when harm_bound <= group_tolerance then 'pass'
+            when is_required or likely_harm > group_tolerance then 'inconclusive'
             when is_small then 'too small'
-            else 'inconclusive'
-        end as verdict
+            else 'unproven'
+        end as verdict,
+        greatest(0, confirmed_harm, if(is_required, coalesce(harm_bound, 'inf'), likely_harm)) as least_tolerance,
+        -- The bound is 1.7 standard errors away. Four times in five, a pass needs 2.5 and a confirmed harm 4.1.
+        (if(harm < group_tolerance, 2.5 / (group_tolerance - harm), 4.1 / harm) * (harm_bound - harm) / 1.7) ** 2
+            as times_the_data
     from harms
 )
 
@@ -52,10 +88,21 @@ select
         when bool_or(verdict = 'fail') over () then 'fail'
         when bool_or(verdict = 'inconclusive') over () then 'inconclusive'
         else 'pass'
-    end as overall_verdict
+    end as overall_verdict,
+    harm_bound,
+    group_tolerance,
+    role = 'watched' as is_watched,
+    case
+        when verdict = 'inconclusive' and times_the_data < 1e4
+            then cast(greatest(1, ceil(n_speakers * (times_the_data - 1))) as bigint)
+    end as further_speakers,
+    nullif(max(case
+        when own_tolerance is null then least_tolerance
+        else if(verdict = 'pass', 0e0, 'inf')
+    end) over (), 'inf') as passing_tolerance
 from judged
 order by
     role = 'overall' desc,
-    list_position(['fail', 'inconclusive', 'too small', 'pass'], verdict) asc,
+    list_position(['fail', 'inconclusive', 'unproven', 'too small', 'pass'], verdict) asc,
     harm desc,
     subgroup asc

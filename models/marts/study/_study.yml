@@ -131,6 +131,9 @@ models:
       - {name: audio_path, description: "{{ doc('audio_path') }}"}
       - {name: audio_start, description: "{{ doc('audio_start') }}"}
       - {name: audio_end, description: "{{ doc('audio_end') }}"}
+      - {name: audio_channel, description: "{{ doc('audio_channel') }}"}
+      - {name: recording, description: "{{ doc('recording') }}"}
+      - {name: prompt, description: "{{ doc('prompt') }}"}
 
   - name: left_out_utterances
     description: One row for each utterance that is in the study's files but not in its figures.

@@ -22,7 +22,7 @@ speakers as (
 outputs as (
     select
         model_id,
-        count(*) filter (where is_empty) as n_empty,
+        count(*) filter (where is_empty and reference_words > 0) as n_empty,
         count(*) filter (where is_runaway) as n_runaway
     from {{ ref('stg_transcripts') }}
     group by model_id
@@ -103,7 +103,7 @@ lines (section, position, topic, subject, n, is_caveat, note) as (
     union all
     select 8, attribute_id, 'left out', attribute, null, true, 'attribute left out: ' || left_out_because
     from attributes
-    where left_out_because is not null
+    where left_out_because is not null and origin != 'watched'
 
     union all
     select 9, attribute_id, 'estimate', attribute, null, true, 'predicted by the estimator, not known'

@@ -6,5 +6,8 @@ select
     reference,
     audio_path,
     audio_start,
-    audio_end
+    audio_end,
+    audio_channel,
+    recording,
+    prompt
 from {{ ref('stg_utterances') }}

@@ -2,12 +2,13 @@
     Fails unless the stored macro `release_check` passes the new model. Its rows are the groups that stand in
     the way. It reads nothing of the model or source that it is listed under. docs/dbt.md has an example.
 #}
-{% test release_gate(model, old, new, tolerance=0.01, metric=none, allow_inconclusive=false) %}
+{% test release_gate(model, old, new, tolerance=0.01, metric=none, allow_inconclusive=false, require='all') %}
     with settings as (
         select
             '{{ old | replace("'", "''") }}' as old_model,
             '{{ new | replace("'", "''") }}' as new_model,
             try_cast('{{ tolerance | replace("'", "''") }}' as double) as tolerance,
+            '{{ require | replace("'", "''") }}' as required,
             -- From `env_var` it comes as text, and the text "false" is true to Jinja.
             {{ allow_inconclusive | string | lower == 'true' }} as allows_inconclusive,
             {% if metric is none %}null{% else %}'{{ metric | replace("'", "''") }}'{% endif %} as metric
@@ -19,7 +20,8 @@
             (select old_model from settings),
             (select new_model from settings),
             tolerance := (select tolerance from settings),
-            of_metric := (select metric from settings)
+            of_metric := (select metric from settings),
+            require := (select required from settings)
         )
     ),
 

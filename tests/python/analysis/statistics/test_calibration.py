@@ -2,23 +2,23 @@
 
 import pytest
 
-from benchmarks.calibration import PLANTED, Case, coverage, false_alarms, power, verdicts
+from benchmarks.calibration import Case, coverage, false_alarms, power, verdicts
 
 
 def test_false_alarms_are_rare_where_the_papers_rule_always_raises_one():
     cases = [Case(10, 0.7), Case(40, 0.02), Case(200, unequal=True), Case(None), Case(40, 0.15, "wer")]
     rates = sum(false_alarms(case, 30) for case in cases) / len(cases)
     assert rates["t > 2"] > 0.95
-    assert rates[["either", "gain"]].max() <= 0.07
+    assert rates[["or strength", "gain"]].max() <= 0.07
 
 
 def test_false_alarms_are_common_when_speakers_are_ignored():
-    assert false_alarms(Case(40), 20, hide_speakers=True)["either"] > 0.25
+    assert false_alarms(Case(40), 20, hide_speakers=True)["or strength"] > 0.25
 
 
 @pytest.mark.parametrize(("speakers", "least"), [(40, 0.85), (200, 0.98)])
 def test_a_planted_subgroup_is_found(speakers, least):
-    found = power(Case(speakers), PLANTED[1], 20)
+    found = power(Case(speakers), "gender and duration", 20)
     assert found["significant"] >= least
     assert found["findings"] <= 3
     assert speakers < 200 or found["exactly first"] >= 0.8

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from factories import query
-from misheard_analysis.statistics.tables import evidence_table
+from misheard_analysis.statistics.tables import statistics_table
 
 PAPERS_WORST = "ageRange=22-40, gender=male, location=none, speed_rate_word=high, total_silence=high"
 AMAZON_TO_GOOGLE = "model_from = 'amazon-en-US' and model_to = 'google-en-US'"
@@ -139,14 +139,17 @@ def test_results_repeat_exactly_in_any_row_order(request, study):
             renumbered = "* exclude (moved) replace (moved as utterance_index)"
             return connection.sql(f"select {renumbered} from {name} join shuffled using (utterance_index)")
 
-        again = evidence_table(
+        again = statistics_table(
             series=connection.table("intermediate.int_series"),
             scores=moved("intermediate.int_scores"),
             items=connection.table("intermediate.int_items"),
             utterance_items=moved("intermediate.int_utterance_items"),
+            utterance_attributes=moved("raw.utterance_attributes"),
+            watched=connection.table("intermediate.int_watched"),
             utterances=moved("raw.utterances"),
             subgroups=connection.sql("from intermediate.int_frequent_itemsets order by hash(item_ids)"),
             min_count=connection.sql("select min_count from raw.study").fetchall()[0][0],
         )
         stored = connection.table("intermediate.int_statistics").to_arrow_table()
-    assert again.drop_columns("top_utterance_index").equals(stored.drop_columns("top_utterance_index"))
+    row_numbers = ["top_utterance_index", "top_unit_utterances"]
+    assert again.drop_columns(row_numbers).to_pylist() == stored.drop_columns(row_numbers).to_pylist()

@@ -1,8 +1,7 @@
-"""What single utterances show: how many a new model changes, and whether one of them makes an effect."""
+"""How many utterances a new model makes better and worse."""
 
 import numpy as np
 
-from misheard_analysis.statistics.contrasts import Contrast
 from misheard_analysis.statistics.sample import Sample
 from misheard_analysis.statistics.series import Series
 
@@ -23,21 +22,3 @@ def count_changes(sample: Sample, old: Series, new: Series) -> dict[str, int]:
         return {}
     changed |= {"n_better": better, "n_worse": worse}
     return {name: int(np.count_nonzero(rows)) for name, rows in changed.items()}
-
-
-def top_utterance(
-    sample: Sample, contrast: Contrast, rows: np.ndarray, sums: np.ndarray
-) -> tuple[int, float]:
-    """The utterance among a group's rows that adds most to its effect, and its share of that."""
-    rate = float(contrast.baseline.rate(sums) if contrast.baseline else contrast.overall)
-
-    def pulls(series: Series) -> np.ndarray:
-        numerators, denominators = (
-            sample.measures[k].take(rows) for k in (series.numerator, series.denominator)
-        )
-        return np.asarray((numerators - rate * denominators) / sums[series.denominator])
-
-    shares = pulls(contrast.series) - (pulls(contrast.baseline) if contrast.baseline else 0)
-    shares /= contrast.effect(sums)
-    top = shares.argmax()
-    return int(sample.original_rows[rows[top]]), float(shares[top])

@@ -1,0 +1,55 @@
+"""All that is tested: the mined subgroups, and after them the ranges of numeric attributes."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from misheard_analysis.statistics.folding import Overlaps
+from misheard_analysis.statistics.groups import Groups, by_members, whole_set
+from misheard_analysis.statistics.ranges import Numeric, Ranges
+from misheard_analysis.statistics.sample import Sample
+
+WHOLE_SET = 0  # its index among the subgroups
+NOT_SEARCHED = -1
+_ROWS_AT_ONCE = 4_000_000
+
+
+class Search:
+    def __init__(self, sample: Sample, mined: np.ndarray, numerics: list[Numeric], min_count: int) -> None:
+        """`mined` has a row of ascending item ids for each subgroup, padded with 0. The first is empty."""
+        self.sample = sample
+        self.whole = whole_set(sample)
+        self.ranges = Ranges(sample, numerics, min_count)
+        self.n_mined = len(mined)
+        self._min_count = min_count
+        alone = np.flatnonzero(np.count_nonzero(mined, axis=1) == 1)
+        self.subgroup_of_item = np.full(sample.conditions.n_items + 1, NOT_SEARCHED)
+        self.subgroup_of_item[mined[alone, 0]] = alone
+        # Where no two items are searched together, neither are a range and an item.
+        width = min(mined.shape[1], 2)
+        grid = np.array(self.ranges.grid(mined[alone if width == 2 else [], 0]), np.int32).reshape(-1, 2)
+        self.subgroups = np.vstack([mined, np.pad(grid[:, :width], [(0, 0), (0, mined.shape[1] - width)])])
+        self.lengths = np.count_nonzero(self.subgroups, axis=1)
+
+    @cached_property
+    def overlaps(self) -> Overlaps:
+        return Overlaps(self.sample, self.subgroups, self._min_count)
+
+    def description(self, index: int) -> list[int]:
+        return list(self.subgroups[index, : self.lengths[index]].tolist())
+
+    def index_of(self, description: list[int]) -> int:
+        """Among the mined subgroups."""
+        mined = self.subgroups[: self.n_mined]
+        found = np.flatnonzero(
+            (mined == np.pad(sorted(description), (0, mined.shape[1] - len(description)))).all(axis=1)
+        )
+        return int(found[0]) if len(found) else NOT_SEARCHED
+
+    def groups(self, descriptions: list[list[int]]) -> Iterator[tuple[slice, Groups]]:
+        """A few at a time, to bound the memory."""
+        step = max(1, _ROWS_AT_ONCE // len(self.sample))
+        for start in range(0, len(descriptions), step):
+            part = slice(start, start + step)
+            yield part, by_members(self.sample, [self.sample.has(each) for each in descriptions[part]])
