@@ -100,7 +100,7 @@ class PacketRecording:
 
     def _position(self, part: Any) -> int:
         """The number of the first sample of a packet or frame."""
-        return round(float((part.pts - self._origin) * self._stream.time_base) * self.samplerate)
+        return round(float((part.pts - self._origin) * self._stream.time_base * self.samplerate))
 
 
 def _ends_inside_a_frame(packets: list[Any]) -> bool:
