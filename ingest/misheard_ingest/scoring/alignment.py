@@ -1,6 +1,7 @@
 """Aligns one hypothesis with its reference."""
 
 import re
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -8,9 +9,6 @@ from rapidfuzz.distance import Levenshtein
 from misheard_ingest.scoring.languages.scripts import join_unspaced
 
 _LETTERS = {"replace": "S", "delete": "D", "insert": "I"}
-_RUNAWAY_EXTRA_WORDS = 10
-_RUNAWAY_EXTRA_CHARACTERS = 100
-_RUNAWAY_STRETCH = "I" * 50
 _LONG_TEXT = 2_000
 
 
@@ -46,29 +44,26 @@ def alignment_over(words: list[str], scored_hypothesis: str, alignment: str) -> 
         return alignment
     steps = re.findall("D*[CSI]", alignment)  # each scored word, with the deletions before it
     result = []
-    for block in Levenshtein.opcodes(scored, words):
-        own = steps[block.src_start : block.src_end]
-        if block.tag == "equal":
-            result += own
-        else:
-            joined = "".join(own)
-            letter = "S" if "S" in joined else "I" if "I" in joined else "C"
-            result.append("D" * joined.count("D") + letter * (block.dest_end - block.dest_start))
+    done = own_done = 0
+    for block in Levenshtein.opcodes(scored, words).as_matching_blocks():
+        result += _spread(steps[done : block.a], scored[done : block.a], words[own_done : block.b])
+        done, own_done = block.a + block.size, block.b + block.size
+        result += steps[block.a : done]
     return "".join(result) + alignment[len(alignment.rstrip("D")) :]
+
+
+def _spread(steps: list[str], scored: list[str], words: list[str]) -> list[str]:
+    """Give each word the worst step of the scored words that lie over the same share of the characters."""
+    letters = "".join(step[-1] * len(word) for step, word in zip(steps, scored, strict=True))
+    ends = list(accumulate(map(len, words), initial=0))
+    shares = (
+        letters[start * len(letters) // ends[-1] : -(-end * len(letters) // ends[-1])]
+        for start, end in pairwise(ends)
+    )
+    return ["D" * "".join(steps).count("D"), *(max(share, default="C") for share in shares)]  # S > I > C
 
 
 def character_errors(reference: str, hypothesis: str) -> int:
     # With a hint the library searches a band around the diagonal, and widens it until the result is exact.
     hint = len(reference) // 16 if len(reference) > _LONG_TEXT else None
     return Levenshtein.distance(reference, hypothesis, score_hint=hint)
-
-
-def is_runaway(reference: Tokens, hypothesis: Tokens, alignment: str) -> bool:
-    """Whether the model wrote far more than was said, as when it loops or hallucinates."""
-    said, written = len(reference.words), len(hypothesis.words)
-    if written > 2 * said and written - said >= _RUNAWAY_EXTRA_WORDS:
-        return True
-    said, written = len(reference.characters), len(hypothesis.characters)
-    if written > 2 * said and written - said >= _RUNAWAY_EXTRA_CHARACTERS:
-        return True
-    return _RUNAWAY_STRETCH in alignment

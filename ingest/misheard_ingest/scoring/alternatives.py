@@ -57,7 +57,7 @@ def has_fragment(reference: str) -> bool:
 
 
 def has_choice(hypothesis: str) -> bool:
-    return "{" in hypothesis and _CHOICE.search(hypothesis) is not None
+    return _CHOICE.search(hypothesis) is not None
 
 
 def has_markup(reference: str) -> bool:

@@ -37,17 +37,17 @@ def matches(said: list[str], heard: list[str], language: str) -> Iterator[Match]
     for j, readings in enumerate(sides[1]):
         for text, _ in readings:
             by_initial.setdefault(text[0], []).append((j, text))
+    starts = set()
     for i, readings in enumerate(sides[0]):
-        starts = {
-            j
-            for text, _ in readings
-            for j, other in by_initial.get(text[0], ())
-            if text.startswith(other) or other.startswith(text)
-        }
-        for j in sorted(starts):
-            for said_end, heard_end in _ends(sides, i, j):
-                if _is_read_alike(said[i:said_end], heard[j:heard_end], language):
-                    yield Match(i, j, said_end, heard_end)
+        for text, _ in readings:
+            for j, other in by_initial.get(text[0], ()):
+                is_settled = text == other and said[i] == heard[j]
+                if not is_settled and (text.startswith(other) or other.startswith(text)):
+                    starts.add((i, j))
+    for i, j in sorted(starts):
+        for said_end, heard_end in _ends(sides, i, j):
+            if _is_read_alike(said[i:said_end], heard[j:heard_end], language):
+                yield Match(i, j, said_end, heard_end)
 
 
 def _readings(word: str) -> list[_Reading]:

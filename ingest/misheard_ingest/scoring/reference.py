@@ -24,6 +24,7 @@ class Reference:
         self._language = language
         self._forgives = forgives_wording(normalizer, language)
         self._texts = texts
+        self._compared_before: dict[str, Comparison] = {}
         self._versions = [
             Readings(text, normalize)
             if has_alternatives and alternatives.has_markup(text)
@@ -36,7 +37,12 @@ class Reference:
 
     def compare(self, hypothesis: str) -> Comparison:
         """With the reading that gives the fewest word errors. The first wins a tie."""
-        choices = self._choices(hypothesis)
+        if hypothesis not in self._compared_before:  # models often agree
+            self._compared_before[hypothesis] = self._closest(hypothesis)
+        return self._compared_before[hypothesis]
+
+    def _closest(self, hypothesis: str) -> Comparison:
+        choices = self._choices(hypothesis) if "{" in hypothesis else None
         if choices is None and self._is_plain:
             return self._compared(self.first, self._normalize(hypothesis))
         heard = choices.candidates(self.first.words) if choices else [self._normalize(hypothesis)]

@@ -12,9 +12,10 @@ from rapidfuzz.distance import Levenshtein
 from misheard_ingest.scoring.equivalence import matches
 from misheard_ingest.scoring.text.words import Digits
 
-# A few correct words between errors may be matched by chance, so they do not end a stretch.
-_STRETCH = re.compile(r"[SDI](?:C{0,3}[SDI]){0,120}")
+# A few correct words between errors may be matched by chance, so they do not end a stretch until it is long.
+_STRETCH = re.compile(r"[SDI](?:C{0,3}[SDI]){0,12}(?:C?[SDI]){0,24}[SDI]{0,150}")
 _MAX_CONTEXT = 20
+_PLAIN = frozenset({str})
 
 _Rewrites = dict[tuple[int, int], list[tuple[int, int, list[str], int]]]  # by end: start, words and errors
 
@@ -39,12 +40,15 @@ def _stretches(
     while found := _STRETCH.search(alignment, step):
         start, end = found.span()
         n_correct = start - step
-        lead = _context(reference, hypothesis, i + n_correct - 1, j + n_correct - 1, -1, n_correct)
+        lead = n_correct and _context(
+            reference, hypothesis, i + n_correct - 1, j + n_correct - 1, -1, n_correct
+        )
         i, j = i + n_correct, j + n_correct
         steps = found[0]
         i_end, j_end = i + len(steps) - steps.count("I"), j + len(steps) - steps.count("D")
         following = alignment[end : end + _MAX_CONTEXT]
-        tail = _context(reference, hypothesis, i_end, j_end, 1, len(following) - len(following.lstrip("C")))
+        n_correct = len(following) - len(following.lstrip("C"))
+        tail = n_correct and _context(reference, hypothesis, i_end, j_end, 1, n_correct)
         yield reference[i - lead : i_end + tail], j - lead, j_end + tail
         step, i, j = end + tail, i_end + tail, j_end + tail
 
@@ -63,7 +67,7 @@ def _may_match(said: list[str], heard: list[str]) -> bool:
     """A quick test that spares most stretches the search."""
     if not said or not heard:
         return False
-    if {*map(type, said), *map(type, heard)} != {str}:
+    if not _PLAIN.issuperset(map(type, said + heard)):
         return True
     for words, others in ((said, heard), (heard, said)):
         if len(others) > 1:
@@ -76,7 +80,7 @@ def _may_match(said: list[str], heard: list[str]) -> bool:
 
 def _rewritten(said: list[str], heard: list[str], language: str) -> list[str]:
     best = _cheapest(said, heard, language)
-    if Digits in map(type, best) or language != "en":
+    if not _PLAIN.issuperset(map(type, best)):
         # A number with one wrong digit is one error, where the reference has a word for each digit.
         own = set(said)
         apart = [

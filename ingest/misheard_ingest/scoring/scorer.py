@@ -15,16 +15,15 @@ from misheard_ingest.errors import InputError
 from misheard_ingest.readers.cells import without_debris
 from misheard_ingest.runtime.progress import progress
 from misheard_ingest.scoring.batch import (
-    MODEL_SCHEMA,
-    REFERENCE_SCHEMA,
     Batch,
     ScoredBatch,
     Settings,
     score_batch,
 )
 from misheard_ingest.scoring.languages.codes import UNKNOWN, language_code
-from misheard_ingest.scoring.languages.detection import language_of, main_language
+from misheard_ingest.scoring.languages.detection import Usual, language_of, usual_in
 from misheard_ingest.scoring.limits import MAX_CHARACTERS, TranscriptTooLongError
+from misheard_ingest.scoring.tables import MODEL_SCHEMA, REFERENCE_SCHEMA
 from misheard_ingest.scoring.text.markup import speech_of
 from misheard_ingest.scoring.text.normalizers import check_name
 from misheard_ingest.workers import Workers
@@ -54,8 +53,12 @@ def choose_normalizer(references: pa.ChunkedArray, setting: str | None, language
     if language is not None:
         return "english" if _stated(language) == "en" else "basic"
     texts = _sample(references)
-    usual = main_language(texts)
-    return "english" if usual == "en" or any(language_of(text, usual) == "en" for text in texts) else "basic"
+    usual = usual_in(texts)
+    return (
+        "english"
+        if usual.language == "en" or any(language_of(text, usual) == "en" for text in texts)
+        else "basic"
+    )
 
 
 def score(
@@ -84,9 +87,9 @@ def score(
     work = _work_per_row(columns)
     starts = np.unique((np.cumsum(work) - work) // _BATCH_WORK, return_index=True)[1].tolist()
     stated = None if language is None else _stated(language)
-    usual = stated or ("en" if normalizer == "none" else main_language(_sample(columns[0])))
-    if usual == UNKNOWN and normalizer == "whisper":
-        usual = "en"  # names or jargon
+    usual = Usual() if stated or normalizer == "none" else usual_in(_sample(columns[0]))
+    if usual.language == UNKNOWN and normalizer != "basic":
+        usual = Usual()  # names or jargon
     settings = Settings(normalizer, usual, alternatives, dict(replace or {}))
 
     def batch(start: int, end: int) -> Batch:

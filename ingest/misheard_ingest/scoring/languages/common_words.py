@@ -1,18 +1,15 @@
 """Words by which English is told from other languages in Latin script."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from misheard_ingest.scoring.text.words import word_set
 
 # Common in English and in some other language too, so they are evidence of neither.
-SHARED_WORDS = _words("""
+SHARED_WORDS = word_set("""
     ah all also am an are as at be by can come do don double dr eh for go had has he her hey hi hm hmm in is
     let ll man may me men mhm million minutes mm mr my nd no of oh ok okay on once or over pause point rd re
     see six so st start stop ten th to uh um us ve volume want was water we will
 """)
 
-ENGLISH_WORDS = _words("""
+ENGLISH_WORDS = word_set("""
     about above across after again against ago almost along already always among and another any anyone
     anything aren around away back because been before behind being below between both but cannot could couldn
     did didn does doesn doing done down during each either else enough even ever every everyone everything few
@@ -51,15 +48,11 @@ ENGLISH_WORDS = _words("""
 """)
 
 # Common in another language in Latin script, and rare in English.
-FOREIGN_WORDS = (
-    _words("""
+FOREIGN_WORDS = word_set("""
     der das und ist nicht ich ein eine einen sie wir mit auf sind auch dem zu von für wie bitte
     le les des est une et il je nous vous dans pas qui que pour avec sur du au ce elle
-    el los las una por con para es muy pero del lo se su como tengo hay
-    um uma não com os em eu ele ela che di non sono gli della per ho
-    het een niet ik van zijn op dat wij och att jag og ikke jeg det er
-    nie jest się jak na ja ei bir ve bu yang dan saya tidak ini wa ya kwa ni
+    el los las una por con para es muy pero del se su como tengo hay
+    uma não com os em eu ele ela che di sono gli della questo
+    het een niet ik van zijn op dat wij och att jag og ikke jeg det
+    nie jest się jak ja ei bir ve bu yang dan saya tidak ini wa ya kwa ni
 """)
-    - SHARED_WORDS
-    - {"er"}
-)

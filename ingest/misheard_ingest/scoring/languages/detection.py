@@ -4,7 +4,7 @@ import functools
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import regex
 
@@ -14,7 +14,10 @@ from misheard_ingest.scoring.languages.scripts import has_other_script
 
 _SAMPLE_CHARACTERS = 2_000
 _MIN_ENGLISH_WORDS = 0.15  # English has 0.35 to 0.8, other languages up to about 0.05
-_LISTED_WORDS = 20_000
+_LISTED_STEPS, _UNLISTED_STEP = 520, 620  # about 10,000 words a language
+_MIXED_SHARE = 0.02
+_SENTENCE_WORDS = 5
+_MANY_WORDS = 100
 _CLEAR_LEAD = 4.0  # in log likelihood, to overrule the language of the rest of the test set
 
 _LANGUAGES_BY_SCRIPT = {
@@ -47,31 +50,45 @@ _ENGLISH_ENDING = re.compile(r"[a-z]{2,}(?:ght|[a-z](?:ing|ed|ly|ness))")
 _ONE_ALPHABET = str.maketrans({"ی": "ي", "ک": "ك", "ı": "i", "ё": "е", "\u0307": ""})
 
 
-def main_language(texts: Iterable[str]) -> str:
-    """The language of most of a test set, which decides for the references that are too short to tell."""
+class Usual(NamedTuple):
+    """What a test set is like, which decides for the references that are too short to tell."""
+
+    language: str = "en"
+    is_mixed: bool = False
+
+
+def usual_in(texts: list[str]) -> Usual:
     by_script: dict[str, list[str]] = {}
     for text in texts:
-        by_script.setdefault(_script(text[:_SAMPLE_CHARACTERS]), []).append(text[:_SAMPLE_CHARACTERS])
+        by_script.setdefault(_script(text), []).append(text)
     script = max(by_script, key=lambda script: len(by_script[script]), default="Latin")
+    latin = by_script.get("Latin", [])
     together = " ".join(by_script.get(script, []))
-    if script == "Latin" and _looks_english(_WORD.findall(together.lower())):
-        return "en"
-    return _language(together, script, UNKNOWN)
+    if script != "Latin" or not _looks_english(_WORD.findall(together.lower())):
+        return Usual(_language(together, script, "en"))
+    n_foreign = sum(language_of(text, Usual()) != "en" for text in latin)
+    return Usual("en", n_foreign > _MIXED_SHARE * len(latin))
 
 
-def language_of(text: str, usual: str) -> str:
-    """The language of one reference, in a test set that is mostly in `usual`."""
+def language_of(text: str, usual: Usual) -> str:
+    """The language of one reference."""
     text = text[:_SAMPLE_CHARACTERS]
-    if usual == "en" and text.isascii() and FOREIGN_WORDS.isdisjoint(text.lower().split()):
+    expects_english = usual.language == "en" and not usual.is_mixed
+    if expects_english and text.isascii() and FOREIGN_WORDS.isdisjoint(text.lower().split()):
         return "en"
     script = _script(text)
     if script == "Latin":
         words = _WORD.findall(text.lower())
         if not words:
-            return usual
-        if usual == "en" and _looks_english(words) and len(FOREIGN_WORDS.intersection(words)) < 2:
-            return "en"
-    return _language(text, script, usual)
+            return usual.language
+        n_foreign = len(FOREIGN_WORDS.intersection(words))
+        if usual.language == "en" and n_foreign < 2:
+            has_hint = not "".join(words).isascii() or (n_foreign and len(words) > 2)
+            if _looks_english(words) or (
+                expects_english and not (has_hint and ENGLISH_WORDS.isdisjoint(words))
+            ):
+                return "en"
+    return _language(text, script, usual.language)
 
 
 def _script(text: str) -> str:
@@ -100,10 +117,14 @@ def _language(text: str, script: str, usual: str) -> str:
     words = [_key(run[0]) for run in _SCRIPT_RUN.finditer(text) if len(run[0]) > 1][:_SAMPLE_CHARACTERS]
     scores = {code: sum(_weights(code).get(word, 0) for word in words) for code in candidates}
     best = max(scores, key=scores.__getitem__)
+    is_unlisted = 2 * sum(word in _weights(best) for word in words) < len(words)
+    if script == "Latin" and is_unlisted:  # names and jargon, or a language that has no list
+        is_foreign = len(words) >= _SENTENCE_WORDS and ENGLISH_WORDS.isdisjoint(words)
+        if usual == "en" and len(words) > _MANY_WORDS:
+            is_foreign = best != "en"
+        return usual if usual in scores and not (is_foreign and usual == "en") else UNKNOWN
     if usual in scores and scores[best] < scores[usual] + _CLEAR_LEAD:
         return usual
-    if 2 * sum(word in _weights(best) for word in words) < len(words):  # a language that has no list
-        return UNKNOWN if script == "Latin" else best
     return "hr" if best == "sh" else best
 
 
@@ -113,13 +134,12 @@ def _key(word: str) -> str:
 
 @functools.cache
 def _weights(language: str) -> dict[str, float]:
-    """How much likelier each common word is than an unlisted one, as a logarithm, by Zipf's law."""
-    from wordfreq import top_n_list
+    """How much likelier each common word is than an unlisted one, as a logarithm."""
+    from wordfreq import get_frequency_list
 
-    words = top_n_list(language, _LISTED_WORDS, "small")
-    return dict(zip(map(_key, reversed(words)), _weights_by_rank()[-len(words) :], strict=True))
-
-
-@functools.cache
-def _weights_by_rank() -> list[float]:
-    return [math.log(5 * _LISTED_WORDS / rank) for rank in range(_LISTED_WORDS, 0, -1)]
+    weights: dict[str, float] = {}
+    # The list holds the words of each frequency, which falls by a hundredth of a power of ten at each step.
+    for step, words in reversed(list(enumerate(get_frequency_list(language, "small")[:_LISTED_STEPS]))):
+        keys = map(_key, words) if language in ("tr", "ru", "fa", "ur") else words
+        weights |= dict.fromkeys(keys, (_UNLISTED_STEP - step) * math.log(10) / 100)
+    return weights

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.scoring.languages.codes import language_code
-from misheard_ingest.scoring.languages.detection import language_of
+from misheard_ingest.scoring.languages.detection import Usual, language_of
 from misheard_ingest.scoring.languages.scripts import has_other_script, split_unspaced
 from misheard_ingest.scoring.text.basic import Basic
 from misheard_ingest.scoring.text.english.rules import English
@@ -37,14 +37,14 @@ def normalizer_version(name: str) -> str:
 def normalize(text: str, normalizer: str, language: str | None = None) -> str:
     """The words of one text joined by spaces, as `score` gives them for a reference."""
     check_name(normalizer)
-    code = language_code(language) or judged_language(text, normalizer, "en")
+    code = language_code(language) or judged_language(text, normalizer, Usual())
     return " ".join(normalizer_for(normalizer, code)(text))
 
 
-def judged_language(reference: str, name: str, usual: str) -> str:
+def judged_language(reference: str, name: str, usual: Usual) -> str:
     """The language whose rules a reference and all its hypotheses get, where none is stated."""
     if name == "none" or (name == "whisper" and not has_other_script(reference)):
-        return usual  # published rates use one rule set for a whole test set
+        return usual.language  # published rates use one rule set for a whole test set
     return language_of(reference, usual)
 
 

@@ -78,7 +78,7 @@ class Numeral(Digits):
         return _readings(str(self), self.language, self.is_ordinal)
 
     def digits(self) -> list[str]:
-        return [numeral(digit, self.language) for digit in super().digits()]
+        return [numeral(digit, self.language) if digit != "." else str(digit) for digit in super().digits()]
 
 
 def numeral(text: str, language: str, *, is_ordinal: bool = False) -> Numeral:

@@ -36,6 +36,13 @@ _SIGN_BEFORE_NO_NUMBER = re.compile(r"[.$¢€£]([^0-9])")
 _PERCENT_AFTER_NO_NUMBER = re.compile(r"([^0-9])%")
 
 
+def _without_symbols(text: str) -> str:
+    return str(remove_symbols_and_diacritics(text, keep=".%$¢€£"))
+
+
+_ASCII_SYMBOLS = [_without_symbols(chr(code)) for code in range(128)]
+
+
 def without_brackets(text: str) -> str:
     """Drop bracketed spans, in linear time. An opener that nothing closes becomes other punctuation."""
     if not _ANY_OPENER.search(text):
@@ -67,6 +74,11 @@ class WhisperEnglish:
             for pattern, words in phrases.items()
         ]
         self._second_words = tuple(words[1] for words in phrases.values() if len(words) > 1)  # 's been
+        self._ruled_words = {
+            *self._numbers.words,
+            *(words[0] for words in phrases.values()),
+            *re.findall(r"\w{2,}", library.ignore_patterns.replace(r"\b", "")),
+        }
         self._chunks = Memo(self._chunk)
         self._runs = Memo(self._run)
 
@@ -105,6 +117,9 @@ class WhisperEnglish:
         """A free chunk's words, a bound chunk between markers, or the marker of a reaching one."""
         if len(chunk) > _LONG_TEXT or _OPEN in chunk or _CLOSE in chunk or _REACHING in chunk:
             return _REACHING
+        word = chunk.rstrip(",.?!")
+        if len(word) > 2 and word.isascii() and word.isalpha() and self._is_ordinary(word):
+            return str(self._spellings.mapping.get(word, word))
         if "'" in chunk and self._fillers.sub("", chunk).lstrip().startswith("'"):
             return _REACHING  # it is glued to the word before
         tidied = self._before_numbers(chunk)
@@ -119,6 +134,12 @@ class WhisperEnglish:
             and (len(words[0]) > 2 or " " in self._numbers.preprocess(f"4 {words[0]}"))  # 4 th
         )
         return self._from_numbers(tidied) if is_free else f"{_OPEN}{chunk}{_CLOSE}"
+
+    def _is_ordinary(self, word: str) -> bool:
+        """Whether only the spelling rule can touch a word of plain letters."""
+        return (
+            word not in self._ruled_words and "half" not in word and not word.startswith(self._second_words)
+        )
 
     def _run(self, run: str) -> str:
         """A run's tokens, less its stand-ins. The stand-in is itself free, so no run has it of its own."""
@@ -146,7 +167,7 @@ class WhisperEnglish:
             if cue in text:
                 text = pattern.sub(replacement, text)
         text = _FULL_STOP.sub(r" \1", _COMMA_IN_NUMBER.sub(r"\1\2", text))
-        return str(remove_symbols_and_diacritics(text, keep=".%$¢€£"))
+        return text.translate(_ASCII_SYMBOLS) if text.isascii() else _without_symbols(text)
 
     def _from_numbers(self, text: str) -> str:
         text = _SIGN_BEFORE_NO_NUMBER.sub(r" \1", self._spellings(self._numbers(text)))

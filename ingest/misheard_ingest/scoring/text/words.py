@@ -23,16 +23,14 @@ class Word(str):
         word.readings, word.uncut = tuple(dict.fromkeys(readings)), uncut
         return word
 
-    def digits(self) -> list[str]:
-        """A word for each digit, if it may have been said digit by digit."""
-        return []
-
 
 class Digits(Word):
-    """A whole number that was written in digits, so how it was said is not known."""
+    """A number that was written in digits, so how it was said is not known."""
 
     def digits(self) -> list[str]:
-        return [Digits.of(digit, [digit]) for digit in self] if len(self) > 1 and self.isdigit() else []
+        """A word for each digit, as it may have been said."""
+        is_number = len(self) > 1 and self.replace(".", "", 1).isdigit()
+        return [Digits.of(digit, [digit]) for digit in self] if is_number else []
 
 
 def also(text: str, *readings: str) -> Word:

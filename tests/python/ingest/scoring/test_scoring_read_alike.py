@@ -289,6 +289,7 @@ def test_a_pair(language, one, other, is_same):
     [
         ("en", "six two nine four", "6274", "CCSC"),
         ("en", "six two nine four", "624", "CCDC"),
+        ("en", "six two nine four", "6.294", "CICCC"),
         ("en", "dial 6294 now", "dial six two seven four now", "CSC"),
         ("en", "1234 and five six seven eight", "one two three four and 5678", "CCCCCC"),
         ("en", "the ice cream melted", "a icecream melts", "SCCS"),

@@ -5,16 +5,22 @@ from misheard_ingest.scoring.text.english.vocabulary import SIGNS
 from misheard_ingest.scoring.text.words import Word, also
 
 CURRENCIES = "$€£¥₹₦"
-_SIGN_OF = {name: sign for sign in CURRENCIES for name in (sign, *SIGNS[sign]) if name != "yuan"}
-_SMALL_CHANGE = ("cents", "cent", "pence", "p")
+# "Pounds" may be a weight, so only the sign makes them money.
+_SIGN_OF = {
+    name: sign
+    for sign in CURRENCIES
+    for name in (sign, *SIGNS[sign])
+    if name not in ("pound", "pounds", "yuan")
+}
 
 
 def money(sign: str, amount: str) -> list[str]:
     whole, _, part = amount.partition(".")
+    coins = "pence" if sign == "£" else "cents"
     if len(part) == 2 and whole == "0" and part != "00":
         return [
             Word.of(str(int(part)), [], str(int(part))),
-            "pence" if sign == "£" else also("cents", "cent"),
+            also(coins, "p" if sign == "£" else "cent"),
         ]
     if not part.strip("0"):
         amount, part = whole, ""
@@ -27,7 +33,7 @@ def money(sign: str, amount: str) -> list[str]:
         readings += [
             f"{'' if name[0] == 'a' else whole}{name}{change}"
             for name in names
-            for change in (part, f"{int(part)}cents", f"and{int(part)}cents")
+            for change in (part, f"{int(part)}{coins}", f"and{int(part)}{coins}")
         ]
     return [Word.of(sign + amount, readings[1:], readings[0])]
 
@@ -44,6 +50,6 @@ def named_money(words: list[str], amount: str, at: int) -> tuple[list[str], int]
     start = end + (words[end : end + 1] == ["and"])
     change = read_number(words, start) if start < len(words) and amount.isdigit() else None
     is_change = change and change.text.isdigit() and len(change.text) <= 2 and change.end < len(words)
-    if change and is_change and words[change.end] in _SMALL_CHANGE:
+    if change and is_change and words[change.end] in ("cents", "cent"):
         amount, end = f"{amount}.{change.text:0>2}", change.end + 1
     return money(sign, amount), end

@@ -54,6 +54,7 @@ _SCALE_LETTERS = {
 }
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _ENDINGS = word_set("t s m d ll re ve")
+_UNSAID = frozenset({*FILLERS, *_REPEATS, *_ENDINGS})
 _MONTHS = frozenset({*MONTHS, *(month[:3] for month in MONTHS), "sept"})
 # On their own these are seldom counts, and read better as words.
 _KEPT_AS_WORDS = word_set("one first second third oh o")
@@ -65,14 +66,14 @@ class English:
     """Call it on a text to get its words."""
 
     def __init__(self) -> None:
-        self._chunks = Memo(_chunk)
+        self._chunks = Memo(lambda chunk: tuple(_chunk(chunk)))
 
     def __call__(self, text: str) -> list[str]:
         text = speech_of(text)
         if "'" in text or "’" in text:
             text = _LOOSE_ENDING.sub("", text)
         words = list(chain.from_iterable(map(self._chunks.__getitem__, text.split())))
-        return _in_context(words) if _Pending in map(type, words) or _Written in map(type, words) else words
+        return words if _UNSETTLED.isdisjoint(map(type, words)) else _in_context(words)
 
 
 class _Pending(str):
@@ -85,9 +86,13 @@ class _Written(Word):
     word: str
 
 
+_UNSETTLED = frozenset({_Pending, _Written})
+
+
 def _chunk(chunk: str) -> list[str]:
-    if chunk.isascii() and chunk.isalpha():
-        return _word(chunk.lower())
+    word = chunk.strip(',.?!"').lower()
+    if word.isascii() and word.removesuffix("'s").isalpha():
+        return _word(word)
     chunk = plain(chunk).casefold()
     if not chunk.isascii():
         chunk = _ACCENT.sub("", unicodedata.normalize("NFD", chunk)).translate(_LETTERS)
@@ -127,17 +132,18 @@ def _pending_number(word: str) -> _Written:
 
 
 def _word(word: str) -> list[str]:
-    if word in NUMBER_WORDS or word in FILLERS or word in _REPEATS or word in _ENDINGS:
+    if word in NUMBER_WORDS or word in _UNSAID:
         return [_Pending(word)]
     return vocabulary.words_of(word)
 
 
 def _in_context(words: list[str]) -> list[str]:
-    words = _as_said(words)
+    if not _UNSAID.isdisjoint(words):
+        words = _as_said(words)
     result: list[str] = []
     done = 0
     for at, word in enumerate(words):
-        while at >= done and type(word) in (_Pending, _Written):
+        while at >= done and type(word) in _UNSETTLED:
             start = _number_start(words, at, done)
             result += words[done:start]
             found, done = _settle(words, start, result)
@@ -191,6 +197,8 @@ def _before_zeros(words: list[str], at: int, done: int) -> int:
 def _settle(words: list[str], at: int, before: list[str]) -> tuple[list[str], int]:
     """What the words from `at` become, and where the next begin."""
     word, following = words[at], words[at + 1] if at + 1 < len(words) else ""
+    if word in _UNSAID:  # it turned out to be a word
+        return [str(word)], at + 1
     if word == _DASH:  # "5-10" is read with "to" or without
         if isinstance(following, _Written | _Pending):
             found, end = _settle(words, at + 1, before)
@@ -223,7 +231,12 @@ def _settle(words: list[str], at: int, before: list[str]) -> tuple[list[str], in
         is_in_a_string = is_in_a_string and end + 1 < len(words) and _is_number(words[end + 1])
     if len(said) == 1 and word in _KEPT_AS_WORDS and not is_in_a_string:
         result = Word.of(word, [str(word)], number.text)
-    if isinstance(result, Digits) and len(result) <= 2 and _MONTHS & {previous, following}:
+    if (
+        isinstance(result, Digits)
+        and len(result) <= 2
+        and result.isdigit()
+        and _MONTHS & {previous, following}
+    ):
         days = as_day(int(result))
         result = _or_also(result, *days, *(f"{day}of" for day in days if following in _MONTHS))
     if previous == "no" and isinstance(result, Digits):

@@ -51,6 +51,8 @@ def spoken(number: str, words: list[str]) -> Word:
     readings = ["".join(words)]
     if "." in number:
         readings.append(number.replace(".", "point").removeprefix("0" if words[0] == "point" else ""))
+    if words[0] == "a":
+        readings.append(f"a{number}")  # "a 1,000"
     if words[-1] == "half":
         readings.append(number.replace(".5", "andahalf"))
     if len(words) == 2 and words[0] in _SMALL and not number.endswith("0"):

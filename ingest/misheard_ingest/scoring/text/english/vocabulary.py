@@ -38,9 +38,9 @@ UNITS = word_table("""
     tsp teaspoon, tbsp tablespoon, p pence, x times by, usd dollar, eur euro, gbp pound
 """)
 SIGNS = word_table("""
-    % percent, & and, @ at, + plus, = equals equal, ° degrees degree, × times by, ÷ dividedby, ± plusorminus,
-    § section, $ dollars dollar, € euros euro, £ pounds pound, ¢ cents cent, ¥ yen yuan, ₹ rupees rupee,
-    ₦ naira, < lessthan, > greaterthan morethan
+    % percent, & and, @ at, + plus, = equals equal, ° degrees degree, × times by, ÷ ÷ dividedby,
+    ± ± plusorminus, § section, $ dollars dollar, € euros euro, £ pounds pound, ¢ cents cent, ¥ yen yuan,
+    ₹ rupees rupee, ₦ naira, < < lessthan, > > greaterthan morethan
 """)
 
 _ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'m": "am", "'d": "would", "'s": "is"}
@@ -105,6 +105,8 @@ def words_of(word: str) -> list[str]:
 
 def _contraction(word: str) -> list[str]:
     ending = next((ending for ending in _ENDINGS if word.endswith(ending)), None)
+    if word.endswith("'cause"):  # Whisper leaves out the space before it
+        return [*words_of(word.removesuffix("'cause").replace("'", "")), also("because", "cause")]
     if ending is None or ending == word or word.count("'") > 3:
         return [word.replace("'", "")]
     stem, meaning, others = word.removesuffix(ending), _ENDINGS[ending], _OTHER_MEANINGS.get(ending, ())

@@ -7,7 +7,7 @@ from misheard_ingest.scoring.text.words import Digits, Word, also, word_list
 MONTHS = word_list("january february march april may june july august september october november december")
 
 NUMBER = r"""
-    \d{4}-\d\d-\d\d(?!\d) | \d\d?/\d\d?/(?:\d{4}|\d\d)(?!\d)
+    \d{4}-\d\d-\d\d(?!\d) | \d\d?/\d\d?/\d\d(?!\d) | \d\d?[-/.]\d\d?[-/.](?:19|20)\d\d(?!\d)
   | \d\d?(?::\d\d){1,2}(?!\d)
   | \d{1,3}/\d{1,3}(?![\d/])
   | \d+(?:\.\d+){2,}
@@ -15,6 +15,7 @@ NUMBER = r"""
   | (?<![\w.])\.\d+
 """
 
+_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/]|\.(?=\d{4}))(\d{4}|\d\d)")
 _PARTS = {2: ("half", "halves"), 4: ("quarter", "quarters")}
 
 
@@ -31,8 +32,14 @@ def written(text: str) -> list[str]:
     """The words for a match of NUMBER."""
     if ":" in text:
         return _time(*text.split(":"))
-    if "-" in text or text.count("/") == 2:
-        return _date(text)
+    if text[4:5] == "-" and text[:4].isdigit():
+        return [_iso_date(text)]
+    if date := _DATE.fullmatch(text):
+        return [
+            _day_or_month(date[1]),
+            _day_or_month(date[2]),
+            Digits.of(date[3], [date[3], f"slash{date[3]}"]),
+        ]
     if "/" in text:
         return [_fraction(*map(int, text.split("/")))]
     if text.count(".") > 1:  # a version or an address
@@ -41,7 +48,7 @@ def written(text: str) -> list[str]:
     if "." in number:
         return [decimal(number)]
     if number.isdigit():
-        return [Word.of(number, [], number) if "," in text else Digits.of(number, [number])]
+        return [Digits.of(number, [number])]
     if number.endswith("s"):
         return [also(number)]
     return [Word.of(number, (number, f"the{number}", f"{number}of", f"the{number}of"))]
@@ -55,7 +62,7 @@ def decimal(number: str) -> Word:
         readings += [f"{whole} {part}", f"{whole}:{part}", *([whole] if part == "00" else [])]
     if part == "5":
         readings += ["half", "ahalf"] if text == "0.5" else [f"{whole}andahalf"]
-    return Word.of(text, readings)
+    return Digits.of(text, readings)
 
 
 def _time(hours: str, minutes: str, seconds: str | None = None) -> list[str]:
@@ -76,17 +83,22 @@ def _time(hours: str, minutes: str, seconds: str | None = None) -> list[str]:
     return [Word.of(readings[0], readings)]
 
 
-def _date(text: str) -> list[str]:
-    parts = re.split("[-/]", text)
-    year, first, second = parts if "-" in text else (parts[2], parts[0], parts[1])
-    readings = [text, " ".join(parts), " ".join(str(int(part)) for part in parts)]
-    orders = [(first, second)] if "-" in text else [(first, second), (second, first)]
-    for month, day in ((int(month), int(day)) for month, day in orders):
-        if 1 <= month <= 12:
-            name = MONTHS[month - 1]
-            for said in (*as_day(day), str(day)):
-                readings += [f"{name}{said}{year}", f"{said}of{name}{year}", f"{said}{name}{year}"]
-    return [Word.of(text, readings)]
+def _day_or_month(part: str) -> Word:
+    number = int(part)
+    readings = [part, str(number), f"slash{number}", *as_day(number), *(f"{day}of" for day in as_day(number))]
+    if 1 <= number <= 12:
+        readings += [MONTHS[number - 1], f"of{MONTHS[number - 1]}"]
+    return Word.of(str(number), readings)
+
+
+def _iso_date(text: str) -> Word:
+    """One word, since its parts are read in another order."""
+    year, month, day = text.split("-")
+    readings = [text, f"{year} {month} {day}"]
+    for name in MONTHS[int(month) - 1 : int(month)]:
+        for said in (*as_day(int(day)), str(int(day))):
+            readings += [f"{name}{said}{year}", f"{said}of{name}{year}", f"{said}{name}{year}"]
+    return Word.of(text, readings)
 
 
 def _fraction(top: int, bottom: int) -> Word:
