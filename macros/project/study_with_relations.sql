@@ -15,7 +15,7 @@
         {%- set name = section.pop('table') | string -%}
         {%- set relation = builtins.source(*name.split('.', 1)) if '.' in name else builtins.ref(project_name, name) -%}
         {%- if execute and relation.is_cte -%}
-            {%- do exceptions.raise_compiler_error('Misheard cannot read ' ~ name ~ ', which is ephemeral. Make it a view.') -%}
+            {%- do exceptions.raise_compiler_error('Misheard cannot read an ephemeral model. Make ' ~ name ~ ' a view.') -%}
         {%- endif -%}
         {%- do section.update({'path': name, 'dbt_relation': relation | string}) -%}
     {%- endfor -%}

@@ -1,4 +1,4 @@
-{{ config(enabled=hosted_study() | length > 0) }}
+{{ config(enabled=true if hosted_study() else false) }}
 
 select
     '{{ study_with_relations() | replace("'", "''") }}' as settings,

@@ -1,7 +1,7 @@
 {# The columns are never NULL, and together name one row. #}
 {% test unique_key(model, columns) %}
-    {#- dbt parses a test with only the macros that it names. Without ours, `model` could be the host's. -#}
-    {%- if false %}{{ misheard.ref() }}{% endif %}
+    {# dbt parses a test with only the macros that it names. Without ours, `model` could be the host's. #}
+    {% if false %}{{ misheard.ref() }}{% endif %}
     select {{ columns | join(', ') }}
     from {{ model }}
     group by all

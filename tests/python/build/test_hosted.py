@@ -165,3 +165,15 @@ def test_without_a_study_the_package_does_nothing(tmp_path):
     dbt(project, db, "build")
     assert_theirs_is_whole(db, names)
     assert len(query(db, "from information_schema.tables")) == THEIRS.count("create table") + len(names) + 2
+
+
+def test_two_targets_in_one_file_are_not_guessed_between(built, tmp_path, monkeypatch):
+    db = shutil.copy(built[1], tmp_path)
+    with duckdb.connect(db) as connection:
+        connection.execute("create schema dev_misheard_raw")
+        connection.execute("create table dev_misheard_raw.study as from main_misheard_raw.study")
+    assert (
+        "Set MISHEARD_SCHEMA to one of 'dev_misheard', 'main_misheard'" in command("top", "--db", db).output
+    )
+    monkeypatch.setenv("MISHEARD_SCHEMA", "main_misheard")
+    assert command("top", "--db", db).exit_code == 0

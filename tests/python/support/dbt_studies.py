@@ -7,7 +7,7 @@ from factories import classified, write_study
 
 TAMPERINGS = {
     "sums_hold_together": [
-        "delete from raw.utterances where utterance_index = 0",
+        "delete from staging.stg_utterances where utterance_index = 0",
         "update items set n_utterances = n_utterances + 1 where not is_frequent",
         "update subgroup_performance set numerator = numerator + 1 where n_items = 0",
         "update subgroup_performance set denominator = 0 where n_items = 0 and metric = 'mean(lag)'",
