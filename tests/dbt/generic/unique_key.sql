@@ -1,7 +1,9 @@
-{# The columns are never NULL, and together name one row. #}
+{#
+    The columns are never NULL, and together name one row.
+    dbt parses a test with only the macros that it names. Without our `ref`, `model` could be a host project's.
+#}
 {% test unique_key(model, columns) %}
-    {# dbt parses a test with only the macros that it names. Without ours, `model` could be the host's. #}
-    {% if false %}{{ misheard.ref() }}{% endif %}
+    {{ misheard.ref() if false }}
     select {{ columns | join(', ') }}
     from {{ model }}
     group by all

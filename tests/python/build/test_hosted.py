@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from dbt_commands import artifact, dbt, statuses
-from factories import query
+from factories import query, write_study
 from misheard import Warehouse
 from misheard.project import PROJECT, model_names
 from raw_studies import command
@@ -73,6 +73,7 @@ def built(tmp_path_factory):
         settings["vars"]["misheard"]["attributes"].append("team")
 
     project, db = host_project(tmp_path_factory.mktemp("hosted"), TAKEN, edit)
+    dbt(project, db, "compile")
     dbt(project, db, "build")
     return project, db, statuses(project)
 
@@ -165,6 +166,22 @@ def test_without_a_study_the_package_does_nothing(tmp_path):
     dbt(project, db, "build")
     assert_theirs_is_whole(db, names)
     assert len(query(db, "from information_schema.tables")) == THEIRS.count("create table") + len(names) + 2
+
+
+def test_without_a_study_it_builds_on_what_ingest_wrote(tmp_path):
+    project = tmp_path / "guest"
+    (project / "models").mkdir(parents=True)
+    (project / "dbt_packages").mkdir()
+    (project / "dbt_packages/misheard").symlink_to(PROJECT)
+    for name in ("packages.yml", "profiles.yml"):
+        shutil.copy(PROJECT / "examples/dbt_project" / name, project)
+    (project / "dbt_project.yml").write_text("{name: guest, profile: analytics}")
+    (project / "models/mine.sql").write_text("from {{ ref('misheard', 'study_info') }}")
+    db = project / "analytics.duckdb"
+    assert command("ingest", write_study(tmp_path / "study"), "--db", db).exit_code == 0
+    dbt(project, db, "run")
+    assert query(db, "from mine").n_utterances.tolist() == [600]
+    assert {"findings", "utterances"} <= set(Warehouse(db).marts)
 
 
 def test_two_targets_in_one_file_are_not_guessed_between(built, tmp_path, monkeypatch):
