@@ -134,7 +134,7 @@ FIGURE_WORDS = _words("""
 """)
 VAGUE_FIGURE_WORDS = (PREDICTION_WORDS - {"out", "machine", "auto", "automatic", "generated"}) | _words("""
     error errors err errs wrong incorrect mistakes loss probability prob score scores similarity
-    edit sub del processing decoding compression cost detected fehler wortfehlerrate
+    edit sub del processing decoding decoder beam chunked compression cost detected fehler wortfehlerrate
 """)
 
 # Attributes

@@ -13,7 +13,7 @@ import pyarrow as pa
 from misheard_ingest.columns import vocabulary
 from misheard_ingest.columns.names import key
 from misheard_ingest.errors import InputError
-from misheard_ingest.init.joins import id_candidates
+from misheard_ingest.init.id_columns import id_candidates
 from misheard_ingest.init.proposal import Input
 from misheard_ingest.init.ranking import likeness_to_test_set
 from misheard_ingest.readers import (

@@ -11,18 +11,25 @@ import pyarrow.compute as pc
 from misheard_ingest.columns import vocabulary
 from misheard_ingest.columns.attributes import is_row_index
 from misheard_ingest.columns.column import Column
-from misheard_ingest.columns.names import has_word, named, words
-from misheard_ingest.columns.outputs import is_about_a_model, is_output
+from misheard_ingest.columns.names import has_word, named
+from misheard_ingest.columns.outputs import is_output
 from misheard_ingest.columns.speakers import ids_of
 from misheard_ingest.corpus.join_check import Side, checked_rows
 from misheard_ingest.errors import InputError, some
+from misheard_ingest.init.id_columns import (
+    check_named_id,
+    counts_rows,
+    id_candidates,
+    is_key,
+    is_speaker,
+    named_ids,
+)
 from misheard_ingest.init.proposal import Input, Joined
 from misheard_ingest.init.ranking import likeness_to_test_set
 from misheard_ingest.readers import ROW_NUMBER, lines
-from misheard_ingest.readers.ids import are_distinct, match_ids, matching_rows, unique_ids
+from misheard_ingest.readers.ids import match_ids, matching_rows
 
-_MOST_CANDIDATES = 5
-_MEASURE_WORDS = vocabulary.PLACE_WORDS | {"duration", "length", "samples", "frames", "size", "time", "age"}
+_BY_ORDER = 0.1  # the worth of a join by the rows' order, against one by id
 _CONTRADICTED = 0.01  # the worth of a join under which the texts are unrelated
 
 
@@ -40,15 +47,16 @@ def join_files(inputs: Sequence[Input]) -> Joins:
     ranked = sorted(inputs, key=lambda file: (likeness[file], len(file.source.table)), reverse=True)
     rivals = [file for file in ranked if likeness[file] >= likeness[ranked[0]] - 1]
     check_named_id(ranked[0])
+    first = _best_joins(ranked[0], inputs, candidates)
     # A corpus comes with several splits: the right one is the one that the other files are about.
-    choices = [
-        _best_joins(file, [other for other in inputs if other is not file], candidates) for file in rivals[:1]
+    splits = [
+        file
+        for file in rivals[1:]
+        if file in first.strangers
+        or (len(file.columns) > 2 and file.columns.keys() == ranked[0].columns.keys())
     ]
-    if choices[0].strangers or any(joined.file not in rivals for joined in choices[0].others):
-        choices += [
-            _best_joins(file, [other for other in inputs if other is not file], candidates)
-            for file in rivals[1:]
-        ]
+    is_settled = not first.strangers and all(joined.file in rivals for joined in first.others)
+    choices = [first, *(_best_joins(file, inputs, candidates) for file in splits if not is_settled)]
     return max(
         choices,
         key=lambda joins: (
@@ -63,7 +71,7 @@ def _best_joins(file: Input, inputs: Sequence[Input], candidates: Callable[[Inpu
     fits = []
     for key in (*candidates(file), ROW_NUMBER):
         own = Joined(file, key, np.arange(len(file.source.table)))
-        found = {other: _join(own, other, candidates(other)) for other in inputs}
+        found = {other: _join(own, other, candidates(other)) for other in inputs if other is not file}
         others = [joined for joined in found.values() if joined]
         joins = Joins(
             own,
@@ -71,67 +79,9 @@ def _best_joins(file: Input, inputs: Sequence[Input], candidates: Callable[[Inpu
             [other for other, joined in found.items() if not joined],
         )
         fits.append((sum(_fit(own, joined) for joined in others), joins))
-        if fits[-1][0] == len(inputs):
+        if fits[-1][0] == len(found):
             break
     return max(fits, key=lambda each: each[0])[1]
-
-
-def id_candidates(file: Input) -> list[str]:
-    """Columns that tell the rows apart, the likeliest first."""
-    if file.source.layout == lines.LAYOUT:
-        return []  # their numbers would match any ids that count
-    likely = _named_ids(file)
-    texts = named(file.columns, vocabulary.REFERENCE)
-    others = [
-        name
-        for name in file.columns
-        if not (is_output(name) or is_about_a_model(name) or name in texts or name in likely)
-        and not has_word(name, _MEASURE_WORDS)
-    ]
-    others.sort(
-        key=lambda name: (
-            _is_speaker(file, name),
-            is_row_index(name),
-            not has_word(name, vocabulary.ID_WORDS),
-        )
-    )
-    found: list[str] = []
-    for name in (*likely, *others):
-        if len(found) < _MOST_CANDIDATES and _is_key(file.columns[name], is_likely=name in likely):
-            found.append(name)
-    return found
-
-
-def _is_speaker(file: Input, name: str) -> bool:
-    return bool(ids_of([file.columns[name]], vocabulary.SPEAKER))
-
-
-def _named_ids(file: Input) -> list[str]:
-    if file.source.layout == lines.LAYOUT:
-        return []
-    fixed = file.long_form.id_column if file.long_form else file.source.roles.get("id")
-    names = dict.fromkeys([*([fixed] if fixed else []), *named(file.columns, vocabulary.ID)])
-    return [name for name in names if name in file.columns and not file.columns[name].is_nested]
-
-
-def _is_key(column: Column, *, is_likely: bool) -> bool:
-    if column.is_nested or len(column.counts) < len(column.cells):
-        return False
-    if not is_likely and (column.mean_words > 1.5 or (column.is_numeric and not column.is_whole_numbers)):
-        return False
-    ids = column.source.categories(column.name)
-    return not ids.null_count and are_distinct(ids)
-
-
-def check_named_id(file: Input) -> None:
-    """A repeat or a gap in the column that is meant as the id is a mistake, not a reason to take another."""
-    likely = [file.columns[name] for name in _named_ids(file)]
-    if not likely or any(_is_key(column, is_likely=True) for column in likely):
-        return
-    first = likely[0]
-    is_called_id = "id" in words(first.name) and not ids_of([first], (*vocabulary.RECORDING, "file", "audio"))
-    if is_called_id or first.distinct_share > 0.9:
-        unique_ids(file.source, first.name)
 
 
 def _join(utterances: Joined, file: Input, keys: Sequence[str]) -> Joined | None:
@@ -140,9 +90,9 @@ def _join(utterances: Joined, file: Input, keys: Sequence[str]) -> Joined | None
     ids = utterances.file.source.categories(utterances.key)
     best, best_fit = None, 0.0
     for key in sorted(keys, key=lambda key: key != utterances.key):
-        if is_row_index(key) != is_row_index(utterances.key) and _counts_rows(file.columns[key]):
+        if is_row_index(key) != is_row_index(utterances.key) and counts_rows(file.columns[key]):
             continue  # any two runs of small numbers overlap
-        if _is_speaker(file, key) != _is_speaker(utterances.file, utterances.key):
+        if is_speaker(file, key) != is_speaker(utterances.file, utterances.key):
             continue
         joined = Joined(file, key, matching_rows(ids, file.source.categories(key)))
         if (fit := _fit(utterances, joined)) > best_fit:
@@ -154,7 +104,7 @@ def _join(utterances: Joined, file: Input, keys: Sequence[str]) -> Joined | None
 
 def _join_without_ids(utterances: Joined, file: Input) -> Joined | None:
     """By the file's own references, or else by order where the texts bear that out."""
-    if _named_ids(file) and _named_ids(utterances.file):
+    if named_ids(file) and named_ids(utterances.file):
         return None  # they are meant to match
     n_rows = len(file.source.table)
     by_order = Joined(file, ROW_NUMBER, np.where(utterances.rows < n_rows, utterances.rows, -1))
@@ -188,21 +138,17 @@ def _shared_reference(test_set: Input, file: Input) -> str | None:
     )
 
 
-def _counts_rows(column: Column) -> bool:
-    """Whether the column only numbers its file's rows, from 0 or from 1."""
-    return is_row_index(column.name) and any(
-        column.cells == [str(row + first) for row in column.rows] for first in (0, 1)
-    )
+def _is_counted(joined: Joined) -> bool:
+    return joined.key == ROW_NUMBER or counts_rows(joined.file.columns[joined.key])
 
 
 def is_by_order(utterances: Joined, joined: Joined) -> bool:
     """Whether only the order of its rows ties the file to the utterances."""
-    is_counted = joined.key == ROW_NUMBER or _counts_rows(joined.file.columns[joined.key])
-    return is_counted and not _shared_reference(utterances.file, joined.file)
+    return _is_counted(joined) and not _shared_reference(utterances.file, joined.file)
 
 
 def _fit(utterances: Joined, joined: Joined) -> float:
-    share = joined.n_matched / len(joined.rows)
+    share = joined.n_matched / len(joined.rows) * (_BY_ORDER if _is_counted(joined) else 1)
     return share * _CONTRADICTED if share and texts_agree(utterances, joined) is False else share
 
 
@@ -226,7 +172,7 @@ def join_by_speaker(speakers: pa.ChunkedArray, file: Input) -> Joined | None:
     named_first = ids_of(list(file.columns.values()), (*vocabulary.SPEAKER, *vocabulary.PERSON, ""))
     distinct = pa.chunked_array([pc.unique(speakers.drop_null())])
     for column in dict.fromkeys([*named_first, *file.columns.values()]):
-        if _is_key(column, is_likely=True):
+        if is_key(column, is_likely=True):
             rows = matching_rows(distinct, file.source.categories(column.name))
             if np.mean(rows >= 0) > (0 if column in named_first else 0.5):
                 positions = pc.index_in(speakers, distinct.chunk(0)).fill_null(-1).to_numpy()

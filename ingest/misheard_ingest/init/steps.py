@@ -8,6 +8,7 @@ from misheard_ingest.init import joins, metadata, roles
 from misheard_ingest.init.attributes import add_attributes
 from misheard_ingest.init.checks import add_checks
 from misheard_ingest.init.files import read_inputs
+from misheard_ingest.init.id_columns import check_named_id
 from misheard_ingest.init.long_tables import with_one_row_an_utterance
 from misheard_ingest.init.models import add_models
 from misheard_ingest.init.proposal import Input, Proposal
@@ -39,7 +40,7 @@ def propose(paths: Sequence[Path]) -> Proposal:
 def _require_something_to_score(proposal: Proposal, strangers: Sequence[Input]) -> None:
     strangers = [file for file in strangers if file not in [joined.file for joined in proposal.metadata]]
     for file in filter(metadata.looks_like_output, strangers):
-        joins.check_named_id(file)
+        check_named_id(file)
     for file in () if proposal.guesses else strangers:
         is_another_split = file.columns.keys() == proposal.utterances.columns.keys() and len(file.columns) > 2
         if metadata.looks_like_output(file) or (len(strangers) == 1 and not is_another_split):

@@ -278,3 +278,21 @@ def test_classes_may_be_phrases_and_a_classifier_may_be_perfect(proposed):
     outputs = {name: model.predicted_label for name, model in found.study.models.items()}
     assert outputs == {"good": ["intent"], "poor": ["predicted"]}
     assert not found.checks
+
+
+def test_a_model_that_skipped_clips_does_not_become_the_test_set(proposed):
+    found = proposed(
+        test={"id": IDS, "text": SAID},
+        one={"id": IDS[:60], "text": GOOD[:60]},
+        two={"id": IDS[:60], "hyp": POOR[:60]},
+    )
+    assert list(found.study.models) == ["one", "two"]
+    assert "missing_predictions" in found.checks
+
+
+def test_an_id_that_matches_most_rows_beats_a_row_counter_that_matches_all(proposed):
+    found = proposed(
+        test={"index": ROWS, "id": IDS, "label": INTENTS},
+        m={"index": ROWS, **shuffled(id=["stray", *IDS[1:]], pred=GUESSED)},
+    )
+    assert found.study.models["m"].id == "id"
