@@ -2,7 +2,21 @@
 
 import json
 import math
+from dataclasses import dataclass
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A nest of `rounded` numbers with no text in it, which nothing needs to walk through."""
+
+    nest: Any
+
+
+def rounded(number: float | None, decimals: int | None = None) -> float | None:
+    if number is None or not math.isfinite(number):
+        return None
+    return float(f"{number:.7g}") if decimals is None else round(number, decimals)
 
 
 def packed(data: Any) -> str:
@@ -24,7 +38,9 @@ def size_of(data: Any) -> int:
 def _compact(data: Any) -> Any:
     """Rows with the same keys name them once; scripts/data.js undoes that."""
     if isinstance(data, float):
-        return float(f"{data:.7g}") if math.isfinite(data) else None
+        return rounded(data)
+    if isinstance(data, Numbers):
+        return data.nest
     if data is None or isinstance(data, int | str):
         return data
     if isinstance(data, dict):

@@ -24,8 +24,6 @@ class Scrubber:
 
     def __call__(self, data: Any) -> Any:
         """A copy of any nest of dicts and lists, with every text scrubbed."""
-        if isinstance(data, float):  # by far the commonest
-            return data
         if isinstance(data, str):
             if data not in self._done:
                 self._done[data] = self._scrubbed(data)

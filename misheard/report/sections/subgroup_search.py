@@ -6,6 +6,7 @@ Pairs are not stored: a gain and its Shapley values are the difference of two mo
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report import subgroups
 from misheard.report.charts.chart_rows import label_of
+from misheard.report.page.packing import Numbers, rounded
 
 _DECIMALS_OF_A_RATE = 7
 
@@ -27,21 +28,20 @@ def catalogue(marts: Marts, models: list[str], subgroup_ids: list[str], items: l
         for metric in marts.metrics
         for model in models
     }
-    rates = {metric.name for metric in marts.metrics if metric.is_rate}
+    decimals = {metric.name: _DECIMALS_OF_A_RATE if metric.is_rate else None for metric in marts.metrics}
     for metric, model, place, value in subgroups.values(marts, subgroup_ids, models):
-        series[metric, model]["values"][place] = value
+        series[metric, model]["values"][place] = rounded(value)
     for metric, model, place, attribute, value, share in subgroups.shapley_values(
         marts, subgroup_ids, models
     ):
         at = groups[place]["items"].index(numbers[attribute, value])
-        rounded = round(share, _DECIMALS_OF_A_RATE) if share and metric in rates else share
-        series[metric, model]["shapley"][place][at] = rounded
+        series[metric, model]["shapley"][place][at] = rounded(share, decimals[metric])
     for row in subgroups.all_global_shapley(marts, models):
         number = numbers[row["attribute"], row["attribute_value"]]
-        series[row["metric"], row["model"]]["global"][number] = row["shapley"]
+        series[row["metric"], row["model"]]["global"][number] = rounded(row["shapley"])
     return {
         "items": [{"attribute": item["attribute"], "label": item["label"]} for item in items],
         "subgroups": groups,
         "labels": [label_of(row) for row in described],
-        "series": [[series[metric.name, model] for model in models] for metric in marts.metrics],
+        "series": Numbers([[series[metric.name, model] for model in models] for metric in marts.metrics]),
     }
