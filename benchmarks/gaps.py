@@ -85,8 +85,8 @@ class MixUp:
 MIX_UPS = [MixUp(*case) for case in product((40, 200), ("speakers", "utterances"), ("error rate", "WER"))]
 
 
-def pooling_gains(db: Path, n_splits: int) -> pd.Series:
-    """For each model: the raw rate's squared error over the pooled one's, on unseen speakers of small accents."""
+def pooling_gains(db: Path, n_splits: int) -> pd.DataFrame:
+    """The raw rate's squared error over the pooled one's, on the unseen speakers of small accents."""
     with duckdb.connect(db, read_only=True) as connection:
         items = connection.sql("from utterance_items").df()
         scores = connection.sql("from utterance_scores where metric = 'wer'").df()
@@ -95,19 +95,21 @@ def pooling_gains(db: Path, n_splits: int) -> pd.Series:
     scores = scores.pivot(index="utterance_id", columns="model", values=["numerator", "denominator"])
     speakers, accents = np.unique(speakers, return_inverse=True)[1], items.pop("accent").to_numpy()
     sizes = pd.Series(speakers).groupby(accents).nunique()
-    squared_errors = pd.DataFrame(0.0, scores.numerator.columns, ["raw", "pooled"])
+    models = scores.numerator.columns
+    squared_errors = np.zeros((2, len(models), 2))
     for seed in range(n_splits):
-        is_seen = (np.random.default_rng(seed).permutation(speakers.max() + 1) % 2 == 0)[speakers]
+        is_seen = (np.random.default_rng([1, seed]).permutation(speakers.max() + 1) % 2 == 0)[speakers]
         seen, unseen = (scores[half].groupby(accents[half]).sum() for half in (is_seen, ~is_seen))
         small = sizes.index[sizes < SMALL_ACCENT].intersection(seen.index).intersection(unseen.index)
         columns = [accents[is_seen], *items[is_seen].to_numpy().T]
-        for model in squared_errors.index:
+        for position, model in enumerate(models):
             errors, words = (scores[term][model].to_numpy()[is_seen] for term in ("numerator", "denominator"))
             (found,) = fitted(columns, speakers[is_seen], [Outcome(errors)], words)
             raw, truth = (half.numerator[model] / half.denominator[model] for half in (seen, unseen))
             pooled = pd.Series(found.shrunk_value[: len(seen)], seen.index)
-            squared_errors.loc[model] += [((guess - truth)[small] ** 2).sum() for guess in (raw, pooled)]
-    return squared_errors.raw / squared_errors.pooled
+            weights = np.column_stack([np.ones(len(small)), unseen.denominator[model][small]])
+            squared_errors[:, position] += [(guess - truth)[small] ** 2 @ weights for guess in (raw, pooled)]
+    return pd.DataFrame(squared_errors[0] / squared_errors[1], models, ["by accent", "by word"])
 
 
 def gaps_tables(n_runs: int) -> list[str]:
@@ -123,11 +125,9 @@ def gaps_tables(n_runs: int) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         build(study, db := Path(folder) / "afrispeech.duckdb")
         gains = pooling_gains(db, max(1, n_runs // 15))
-    print(
-        "Raw squared error over pooled, on AfriSpeech's small accents", gains.round(2).to_string(), sep="\n"
-    )
-    print(f"mean {gains.mean():.2f}", end="\n\n")
-    return missed + ["pooling on AfriSpeech"] * bool(gains.mean() < MIN_POOLING_GAIN)
+    gains.loc["mean"] = gains.mean()
+    print("Raw squared error over pooled, on AfriSpeech's small accents", gains.round(2), "", sep="\n")
+    return missed + ["pooling on AfriSpeech"] * bool(gains["by accent"]["mean"] < MIN_POOLING_GAIN)
 
 
 if __name__ == "__main__":

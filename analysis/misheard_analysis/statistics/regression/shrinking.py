@@ -1,4 +1,4 @@
-"""Partly pooled values: each item's own, drawn toward that of a coarser attribute, or else the whole set's."""
+"""Partly pooled values: each item's own, drawn toward a coarser attribute's, or else the whole set's."""
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -10,6 +10,7 @@ from misheard_analysis.statistics.regression.margins import Noise
 
 _SPREADS = np.geomspace(1e-3, 2, 40)  # the standard deviations tried, as multiples of the largest gap
 _MAX_ITEMS_FOR_SPREAD = 1000
+_MOST_BORROWED = 2  # in speakers: like large items do not show that a small one is like them
 _NESTED = 0.7  # an attribute lies within another if it settles this much of it
 
 
@@ -59,7 +60,7 @@ class Shrinker:
             between = max(raw.between - explained, unexplained.between)
             expected = self._expected(attribute, shrunk)[items]
             surprises = gaps[items] - expected
-            trust = _trust(surprises, between * concentrations + raw.within / weights)
+            trust = _trust(surprises, concentrations, Noise(between, raw.within), weights)
             shrunk[items] = expected + trust * surprises
         return shrunk
 
@@ -67,7 +68,7 @@ class Shrinker:
         """For each attribute that lies within coarser ones, as accent does in country, the finest of them."""
         levels = self._levels
         belongs = np.equal.outer(levels.attribute_of_group, np.arange(len(self._items))) * 1.0
-        # How often an utterance has the same value of one attribute (column) as one that shares another (row).
+        # How often two utterances that share one attribute (row) also share another (column).
         agreement = (
             belongs.T @ quotient(self._gram**2, comparisons.weights[:, None]) @ belongs / comparisons.total
         )
@@ -96,13 +97,18 @@ class Shrinker:
         return np.where(self._levels.is_rare, of_rare_items, of_groups[self._levels.group_of_item])
 
 
-def _trust(surprises: np.ndarray, variances: np.ndarray) -> np.ndarray:
+def _trust(
+    surprises: np.ndarray, concentrations: np.ndarray, noise: Noise, weights: np.ndarray
+) -> np.ndarray:
     """The share of each item's surprise that is likely to be real, judged by all of its attribute's items."""
+    variances = noise.between * concentrations + noise.within / weights
     some = slice(None, None, 1 + len(surprises) // _MAX_ITEMS_FOR_SPREAD)
-    if not (largest := np.max(np.abs(surprises[some]) + np.sqrt(variances[some]))):
-        return np.ones(len(surprises))
-    spreads = _SPREADS * largest
+    spreads = _SPREADS * np.max(np.abs(surprises[some]) + np.sqrt(variances[some]))
     totals = spreads[:, None] ** 2 + variances[some]
-    fits = -0.5 * np.sum(np.log(totals) + surprises[some] ** 2 / totals, axis=1)
-    chances = np.exp(fits - fits.max()) * spreads  # a flat prior, on a geometric grid
-    return np.asarray(chances / chances.sum() @ (1 / (1 + variances / spreads[:, None] ** 2)))
+    # Student's t, since the mean of a few speakers has heavy tails.
+    freedoms = 3 + 1 / concentrations[some]
+    misfits = np.log(totals) + (freedoms + 1) * np.log1p(surprises[some] ** 2 / totals / (freedoms - 2))
+    misfits = misfits.sum(axis=1) / 2
+    chances = np.exp(misfits.min() - misfits) * spreads  # a flat prior, on a geometric grid
+    real = np.maximum(spreads[:, None] ** 2, noise.between / _MOST_BORROWED)
+    return np.asarray(chances / chances.sum() @ (real / (real + variances)))
