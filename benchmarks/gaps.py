@@ -63,7 +63,7 @@ class MixUp:
             words = 1 + random.poisson(random.gamma(3, 2.5, n))
             errors = random.binomial(words, random.beta(2 * chance, 2 * (1 - chance)))
         else:
-            words, errors = np.ones(n), random.random(n) < chance
+            words, errors = np.ones(n, int), (random.random(n) < chance).astype(int)
         (found,) = fitted([idle, harmful, *others], speakers, [Outcome(errors * 1.0)], words)
 
         skills, densities = np.polynomial.hermite_e.hermegauss(20)

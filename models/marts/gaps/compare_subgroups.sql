@@ -39,7 +39,7 @@ units as (
     select 'recordings' as unit
     from terms
     where recording is not null
-    having count(distinct recording) between 2 and count(distinct (recording, speaker_key)) - 1
+    having count(distinct recording) between 2 and count(distinct row(recording, speaker_key)) - 1
 ),
 
 clusters as (

@@ -6,12 +6,9 @@ with series as (
     where model = of_model and metric = {{ chosen_metric('of_metric') }}
 ),
 
-described as (
-    select
-        coalesce(
-            (select known.subgroup from {{ ref('int_subgroups') }} as known where known.subgroup_id = of_subgroup),
-            of_subgroup
-        ) as label
+labels as (
+    select subgroup as label from {{ ref('int_subgroups') }}
+    where subgroup_id = of_subgroup
 ),
 
 members as (
@@ -25,10 +22,10 @@ memberships as (
         members.utterance_index is not null as is_inside,
         scores.numerator,
         scores.denominator,
-        unnest(cast([{% for (id, ) in attributes %}wide.item_{{ id }}, {% endfor %}] as integer[])) as item_id
+        unnest(cast([{% for (id, ) in attributes %}item_{{ id }}, {% endfor %}] as integer[])) as item_id
     from {{ ref('int_scores') }} as scores
     inner join series using (model_id, metric_id)
-    inner join {{ ref('int_utterance_items') }} as wide using (utterance_index)
+    inner join {{ ref('int_utterance_items') }} using (utterance_index)
     left join members using (utterance_index)
     where scores.numerator != 0 or scores.denominator != 0
 ),
@@ -89,11 +86,14 @@ select
     compared.excess_weight * compared.item_effect as explained_divergence
 from compared
 cross join series
-cross join described
+left join labels on true
 where
     -- Far more: by 15 points, and at twice the odds.
     compared.share_inside >= compared.share_outside + 0.15
     and compared.share_inside * (1 - compared.share_outside) >= 2 * compared.share_outside * (1 - compared.share_inside)
-    and exists (select 1 from cells where not cells.is_inside)
-    and not regexp_matches(described.label, '(^|, |[<≤]=?)' || regexp_escape(compared.attribute) || '[=<>≤≥]')
+    and (select not bool_and(cells.is_inside) from cells)
+    and not regexp_matches(
+        coalesce(labels.label, of_subgroup), -- noqa: RF02
+        '(^|, |[<≤]=?)' || regexp_escape(compared.attribute) || '[=<>≤≥]'
+    )
 order by abs(explained_divergence) desc nulls first, compared.item asc

@@ -6,15 +6,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from misheard_analysis.statistics.regression.comparisons import Comparisons
+from misheard_analysis.statistics.regression.comparisons import ALL_BUT_REPEATED, Comparisons
 from misheard_analysis.statistics.regression.design import Design
 from misheard_analysis.statistics.regression.inputs import Attribute, Clusters, Outcome, quotient
 from misheard_analysis.statistics.regression.levels import Levels
 from misheard_analysis.statistics.regression.margins import TAIL, Margins
 from misheard_analysis.statistics.regression.shrinking import Shrinker
 
-# A group that other attributes all but repeat has no estimate, unless enough speakers tell them apart.
-_ALL_BUT_REPEATED = 0.1
 _WIDEST_MARGIN = 0.5
 
 
@@ -95,9 +93,9 @@ class _Fit:
             widest = np.maximum(widest, margins.of(gaps, residuals, noises[doubt]))
             says_nothing = outcome.counts_errors & (widest > np.maximum(_WIDEST_MARGIN, np.abs(gaps)))
             doubts[(doubts == Doubt.NONE) & (says_nothing | ~margins.has_enough)] = doubt
-        is_repeated = ~comparisons.is_distinct | (doubts != Doubt.NONE) & (
-            comparisons.retained < _ALL_BUT_REPEATED
-        )
+        # A group that other attributes all but repeat has no estimate, unless enough speakers set it apart.
+        is_repeated = (comparisons.retained < ALL_BUT_REPEATED) & (doubts != Doubt.NONE)
+        is_repeated |= ~comparisons.is_distinct
         doubts[is_repeated & ~comparisons.is_everything] = Doubt.INSEPARABLE
 
         gaps, widest, doubts = (values[levels.group_of_item] for values in (gaps, widest, doubts))

@@ -13,6 +13,7 @@ from misheard_analysis.statistics.regression.levels import Levels
 TAIL = 0.025
 _MIN_CLUSTERS = 3
 _MIN_EFFECTIVE_CLUSTERS = 1.8  # two, of about one size
+_ENOUGH_CLUSTERS = 30  # to show a group's own noise: past this, the whole set's counts less and less
 _MAX_LEVERAGE = 0.9
 
 
@@ -54,7 +55,7 @@ class Margins:
         self._n_fitted = float(np.sum(comparisons.inverse * comparisons.gram))
 
         # Each pool's share of a comparison: by its mean, and then by how the group splits it.
-        of_means = quotient(quotient(self._remainders**2, pool_weights), comparisons.information)
+        of_means = quotient(quotient(self._remainders**2, pool_weights), comparisons.squares)
         splits = np.maximum(by_group * (1 - quotient(by_group, pool_weights)), 0) + 1e-9 * np.abs(
             pool_weights
         )
@@ -94,7 +95,8 @@ class Margins:
         excess = self.group_weights - comparisons.shares * self._pool_weights
         pulls -= excess * quotient(gaps, comparisons.total - comparisons.weights)
         own = _t_quantile(self._effective) * np.sqrt(np.sum(pulls**2, axis=0))
-        usual = noise.between * np.sum(self._remainders**2, axis=0) + noise.within * comparisons.information
+        usual = noise.between * np.sum(self._remainders**2, axis=0) + noise.within * comparisons.squares
+        usual *= _ENOUGH_CLUSTERS / np.maximum(self._effective, _ENOUGH_CLUSTERS)
         lenders = np.maximum(self._freedom, np.minimum(self._effective, 2))
         return np.asarray(np.maximum(own, _t_quantile(lenders) * comparisons.scales * np.sqrt(np.abs(usual))))
 

@@ -68,13 +68,15 @@ class Shrinker:
         """For each attribute that lies within coarser ones, as accent does in country, the finest of them."""
         levels = self._levels
         belongs = np.equal.outer(levels.attribute_of_group, np.arange(len(self._items))) * 1.0
+        weights = comparisons.weights.copy()
+        weights[levels.group_of_item[levels.is_rare]] = 0  # rare items, taken together, lie within nothing
         # How often two utterances that share one attribute (row) also share another (column).
-        agreement = (
-            belongs.T @ quotient(self._gram**2, comparisons.weights[:, None]) @ belongs / comparisons.total
-        )
-        by_chance = comparisons.shares**2 @ belongs
+        agreement = belongs.T @ quotient(self._gram**2, weights[:, None]) @ belongs
+        agreement = quotient(agreement, (weights @ belongs)[:, None])
+        shares = quotient(belongs.T * (weights > 0) @ self._gram, (weights @ belongs)[:, None])
+        by_chance = shares**2 @ belongs
         n_items = np.array([len(items) for items in self._items])
-        is_within = (quotient(agreement - by_chance, 1 - by_chance) > _NESTED) & np.greater.outer(
+        is_within = (quotient(agreement - by_chance, 1 - 1e-9 - by_chance) > _NESTED) & np.greater.outer(
             n_items, n_items
         )
         return {child: int(np.argmax(row * n_items)) for child, row in enumerate(is_within) if row.any()}

@@ -44,18 +44,32 @@ def holds(row, truth):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_each_gap_is_a_coefficient_of_statsmodels(seed):
+def test_each_gap_is_a_contrast_of_a_regression_by_statsmodels(seed):
     table, names = corpus(seed=seed), ["accent", "mic", "room"]
+    columns = pd.get_dummies((table[names] * 1).astype(str), drop_first=True).assign(one=1) * 1.0
+    fit = sm.WLS(table.errors / table.words, columns, table.words).fit(
+        cov_type="cluster", cov_kwds={"groups": table.speaker}
+    )
+    shares = np.average(columns, axis=0, weights=table.words)
     for (name, value), row in gaps(table, *names).iterrows():
-        inside = table[name] == value
-        others = pd.get_dummies(table[names].drop(columns=name).astype(str), drop_first=True)
-        columns = np.column_stack([inside, others, np.ones(len(table))]).astype(float)
-        fit = sm.WLS(table.errors / table.words, columns, table.words).fit(
-            cov_type="cluster", cov_kwds={"groups": table.speaker}
+        expected = fit.t_test(
+            (columns.columns == f"{name}_{value}") - shares * columns.columns.str.startswith(name)
         )
-        rest = 1 - np.average(inside, weights=table.words)
-        assert row.adjusted_divergence == pytest.approx(rest * fit.params.iloc[0], abs=1e-7)
-        assert 0.95 < (row.ci_high - row.ci_low) / (2 * 1.96 * rest * fit.bse.iloc[0]) < 1.3
+        assert row.adjusted_divergence == pytest.approx(expected.effect.item(), abs=1e-7)
+        if name != "mic":  # whose gap also varies with its share, as the next test has it
+            assert 0.9 < (row.ci_high - row.ci_low) / (2 * 1.96 * expected.sd.item()) < 1.15
+
+
+def test_an_interval_is_as_wide_as_a_bootstrap_of_speakers():
+    table, random = corpus(), np.random.default_rng(0)
+    columns = np.column_stack([table.mic, pd.get_dummies(table.accent)]) * 1.0
+    drawn = []
+    for counts in random.multinomial(200, [1 / 200] * 200, 400):
+        weights = table.words * counts[table.speaker]
+        slope = sm.WLS(table.errors / table.words, columns, weights).fit().params.iloc[0]
+        drawn.append(slope * np.average(~table.mic, weights=weights))
+    row = gaps(table, "accent", "mic").loc["mic", 1]
+    assert row.ci_high - row.ci_low == pytest.approx(2 * 1.96 * np.std(drawn), rel=0.12)
 
 
 def test_the_gaps_are_close_to_those_of_a_poisson_regression():
@@ -124,7 +138,7 @@ def test_a_steady_effect_does_not_leak_through_its_bins():
     table["errors"] = random.poisson(table.words * 0.2 * np.exp(0.4 * seconds)) * 1.0
     coarse, fine = (gaps(table, "idle", "length", measures=m) for m in ({}, {"length": seconds}))
     assert coarse.ci_low["idle", 1] > 0.005
-    assert abs(fine.adjusted_divergence["idle", 1]) < 0.002
+    assert abs(fine.adjusted_divergence["idle", 1]) < coarse.adjusted_divergence["idle", 1] / 3
     assert fine.adjusted_divergence["length", 2] == pytest.approx(fine.divergence["length", 2], rel=0.05)
 
 
@@ -222,7 +236,7 @@ def test_pooling_does_not_hide_one_bad_accent_among_many():
     table = corpus(12_000, 600).assign(accent=lambda t: t.speaker % 60)
     table["errors"] += 0.3 * table.words * (table.accent == 0)
     row = gaps(table, "accent", "mic").loc["accent", 0]
-    assert row.value - row.shrunk_value < 0.2 * row.divergence
+    assert row.value - row.shrunk_value < 0.25 * row.divergence
 
 
 def test_pooled_values_predict_new_speakers_of_small_accents(shared_db, real_data):

@@ -73,7 +73,9 @@ def test_what_matters_for_the_model_is_named_first(db, table):
 
 def test_a_group_is_not_mixed_up_with_its_own_items(db):
     label = "mic=phone, age=young"
-    (subgroup_id,) = query(db, "select subgroup_id from subgroups where subgroup = ?", label).subgroup_id
+    (subgroup_id,) = query(
+        db, "select subgroup_id from subgroups where subgroup = 'age=young, mic=phone'"
+    ).subgroup_id
     for name in (label, subgroup_id):
         assert set(query(db, "from mixed_up_with('old', ?)", name).attribute) == {"accent", "region"}
     assert query(db, "from mixed_up_with('old', '(all)')").empty
