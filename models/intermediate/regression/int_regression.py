@@ -2,6 +2,7 @@ from misheard_analysis.statistics.regression.tables import regression_table
 
 
 def model(dbt, session):
+    dbt.config(materialized="replaced_table")
     return regression_table(
         series=dbt.ref("int_series"),
         scores=dbt.ref("int_scores"),

@@ -1,7 +1,7 @@
 """How each group is set against like utterances. Models with the same denominators share this.
 
-A gap is a group's effect in a weighted regression on every attribute, less its attribute's mean effect. That is
-a weighted sum of the utterances' errors, and each one's weight, its *remainder*, is a sum over its levels.
+A gap is a group's effect in a weighted regression on every attribute, less its attribute's mean effect. That
+is a weighted sum of the utterances' errors, and each one's weight, its *remainder*, is a sum over its levels.
 """
 
 import numpy as np
