@@ -91,17 +91,20 @@ def quoted(*names: str) -> str:
 
 def _why_not_opened(path: Path, error: duckdb.Error) -> InputError:
     """DuckDB raises one error for most causes, so the file itself is asked."""
-    from misheard_ingest.readers.database import is_database
-
     if path.exists() and not os.access(path, os.R_OK):
         return InputError(f"{path}: permission denied. Choose another file with --db.")
     if isinstance(error, duckdb.ResourceInUseException) or (path.is_file() and _has_writer(path)):
         return InputError(
             f"{path} is open for writing in another program. Close it there, or connect read-only."
         )
-    if path.exists() and not (path.is_file() and is_database(path)):
+    if path.exists() and not (path.is_file() and _has_duckdb_header(path)):
         return _not_a_warehouse(path)
     return InputError(f"{path} cannot be opened, and was left as it is. {str(error).splitlines()[0]}")
+
+
+def _has_duckdb_header(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"
 
 
 def _has_writer(path: Path) -> bool:
