@@ -199,7 +199,7 @@ def test_a_format_1_estimator_keeps_the_rules_that_it_knew_as_english(
     bare = study(tmp_path, table[:40].drop(columns="reference"), {"path": "saved"}, normalizer=normalizer)
     with duckdb.connect() as connection:
         ingest_study(connection, load_study(bare), tmp_path / "unused.duckdb")
-        assert connection.sql("select count(estimated_wer) from estimator.estimates").fetchone() == (80,)
+        assert connection.sql("select count(estimated_wer) from estimator.estimates").fetchall() == [(80,)]
         notes = connection.sql("from raw.notes where note like '%under `normalizer: whisper`%'").fetchall()
     assert len(notes) == (normalizer == "english")
     assert DefaultEstimator.load(path.parent).normalizer == "whisper"
