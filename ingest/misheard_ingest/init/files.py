@@ -24,14 +24,16 @@ from misheard_ingest.readers import (
     kaldi,
     librispeech,
     read_source,
+    spreadsheet,
 )
 from misheard_ingest.readers.files import existing, plain_name, shown, visible
 from misheard_ingest.readers.ids import AUDIO_EXTENSIONS, are_distinct
+from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.timed import files as timed
 from misheard_ingest.readers.timed.documents import SUFFIXES
 
 _DEEPEST = 3
-_TABLES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods", ".trn", ".stm", ".ctm"}
+_TABLES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".trn", ".stm", ".ctm", *spreadsheet.SUFFIXES}
 _PERHAPS_DATA = {"", ".json", ".txt", ".hyp", ".ref", ".tra", *SUFFIXES}
 _DATABASES = {".duckdb", ".ddb", ".db"}
 _CLUTTER_SUFFIXES = {".yml", ".yaml", ".md", ".py", ".sh", ".wal", ".html", ".pdf", ".png", ".log", ".lock"}
@@ -59,7 +61,13 @@ def read_inputs(paths: Sequence[Path]) -> Files:
     for path in dict.fromkeys(_entries(named, 0, files.clutter)):
         try:
             if path.is_file() and database.is_database(path):
-                _read_tables(path, files)
+                _read_database(path, files)
+            elif (
+                _suffix(path) in spreadsheet.SUFFIXES
+                and path.is_file()
+                and len(sheets := spreadsheet.sheet_names(path)) > 1
+            ):
+                _read_tables(path, sheets, files)
             else:
                 files.inputs.append(Input(path, read_source(path)))
         except InputError as error:
@@ -70,24 +78,32 @@ def read_inputs(paths: Sequence[Path]) -> Files:
         raise InputError(
             next(iter(files.unreadable), None)
             or "None of these is a file of utterances or predictions. "
-            "Name the test set and each model's output, such as: misheard init test.csv timed.csv"
+            "Name the test set and each model's output, such as: misheard init test.csv whisper.csv"
         )
     files.inputs = _with_ctm_segmented(_with_shards_joined(files.inputs))
     return files
 
 
-def _read_tables(path: Path, files: Files) -> None:
+def _read_database(path: Path, files: Files) -> None:
     tables = database.table_names(path)
     if set(tables) >= _WAREHOUSE_TABLES:
         files.clutter[shown(path)] = "a warehouse that Misheard built"
         return
     if not tables:
         raise InputError(f"{shown(path)} is a DuckDB file with no tables.")
+    _read_tables(path, tables, files)
+
+
+def _read_tables(path: Path, tables: Sequence[str], files: Files) -> None:
     for table in tables:
         try:
-            files.inputs.append(Input(path, read_source(path, table=table), table))
+            files.inputs.append(Input(path, _named(read_source(path, table=table), path, table), table))
         except InputError as error:
             files.unreadable.append(str(error))
+
+
+def _named(source: Source, path: Path, table: str) -> Source:
+    return replace(source, name=f"{table.removeprefix('main.')} of {shown(path)}")
 
 
 def _with_ctm_segmented(inputs: list[Input]) -> list[Input]:

@@ -27,7 +27,7 @@ class LongForm:
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """A file, a folder or a database's table. Of a long table, `source` has each utterance's first row."""
+    """A file, a folder, a sheet or a table. Of a long table, `source` has each utterance's first row."""
 
     path: Path
     source: Source

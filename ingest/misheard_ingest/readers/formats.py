@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers import database, fleurs, icefall, kaldi, lhotse, lines, sclite
+from misheard_ingest.readers import database, fleurs, icefall, kaldi, lhotse, lines, sclite, spreadsheet
 from misheard_ingest.readers.dialect import sniff
 from misheard_ingest.readers.files import numbered_lines, plain_name, shown
 from misheard_ingest.readers.header import SAMPLE_ROWS, known_names
@@ -20,7 +20,7 @@ _BY_SUFFIX = {
     ".trn": "trn",
     ".stm": "stm",
     ".ctm": "ctm",
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "spreadsheet"),
+    **dict.fromkeys(spreadsheet.SUFFIXES, "spreadsheet"),
 }
 _ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z")
 _TIME = r"(\d+(\.\d*)?|\*)"

@@ -9,9 +9,11 @@ from misheard_ingest.readers.grid import grid_source, table_of_rows, title_notes
 from misheard_ingest.readers.header import SAMPLE_ROWS, header_row, known_names
 from misheard_ingest.readers.source import Source, fold
 
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
 
 def read(path: Path, wanted: Collection[str], sheet: str | None = None) -> Source:
-    sheets = {name: rows for name, rows in _sheets(path).items() if any(map(any, rows))}
+    sheets = _sheets(path)
     if not sheets:
         raise InputError(f"{shown(path)} is empty.")
     if sheet is not None:
@@ -35,7 +37,12 @@ def read(path: Path, wanted: Collection[str], sheet: str | None = None) -> Sourc
     return grid_source(path, table, rows[start], range(start + 2, len(rows) + 1), notes, unit="row")
 
 
+def sheet_names(path: Path) -> list[str]:
+    return list(_sheets(path))
+
+
 def _sheets(path: Path) -> dict[str, list[list[str]]]:
+    """Those that hold anything."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     sheets = {}
@@ -48,7 +55,8 @@ def _sheets(path: Path) -> dict[str, list[list[str]]]:
                 for (top, left), (bottom, _) in (can_merge and sheet.merged_cell_ranges) or ():
                     for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards belongs to each row
                         row[left : left + 1] = rows[top][left : left + 1]
-                sheets[name] = rows
+                if any(map(any, rows)):
+                    sheets[name] = rows
     except CalamineError as error:
         raise InputError(
             f"{shown(path)} cannot be read as a workbook ({error}). Save it again, without a password."

@@ -8,6 +8,7 @@ import duckdb
 import jiwer
 import pyarrow as pa
 import pytest
+import xlsxwriter
 
 from misheard_ingest.study.loading import load_study
 from raw_studies import Raw, command
@@ -296,3 +297,12 @@ def test_an_id_that_matches_most_rows_beats_a_row_counter_that_matches_all(propo
         m={"index": ROWS, **shuffled(id=["stray", *IDS[1:]], pred=GUESSED)},
     )
     assert found.study.models["m"].id == "id"
+
+
+def test_a_workbook_gives_each_of_its_sheets(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "results.xlsx") as workbook:
+        for name, texts in {"acme": GOOD, "Ground truth": SAID, "ours": POOR}.items():
+            sheet = workbook.add_worksheet(name)
+            sheet.write_column(0, 0, ["id", *IDS])
+            sheet.write_column(0, 1, ["text", *texts])
+    Proposed(tmp_path / "study.yml", tmp_path / "results.xlsx").assert_scores(acme=GOOD, ours=POOR)
