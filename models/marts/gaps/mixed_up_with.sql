@@ -6,11 +6,6 @@ with series as (
     where model = of_model and metric = {{ chosen_metric('of_metric') }}
 ),
 
-labels as (
-    select subgroup as label from {{ ref('int_subgroups') }}
-    where subgroup_id = of_subgroup
-),
-
 members as (
     select everyone.utterance_index
     from {{ ref('stg_utterances') }} as everyone
@@ -86,14 +81,10 @@ select
     compared.excess_weight * compared.item_effect as explained_divergence
 from compared
 cross join series
-left join labels on true
+anti join {{ ref('subgroup_conditions') }}(of_subgroup) using (attribute)
 where
     -- Far more: by 15 points, and at twice the odds.
     compared.share_inside >= compared.share_outside + 0.15
     and compared.share_inside * (1 - compared.share_outside) >= 2 * compared.share_outside * (1 - compared.share_inside)
     and (select not bool_and(cells.is_inside) from cells)
-    and not regexp_matches(
-        coalesce(labels.label, of_subgroup), -- noqa: RF02
-        '(^|, |[<≤]=?)' || regexp_escape(compared.attribute) || '[=<>≤≥]'
-    )
 order by abs(explained_divergence) desc nulls first, compared.item asc
