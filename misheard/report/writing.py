@@ -36,7 +36,7 @@ def write_report(
     items, masks = study.items(marts), None if with_utterances else Masks(marts)
     views = brief_views(marts, chosen)
     data = _data(marts, chosen, views, items, masks)
-    opened = add_details(marts, views, items, with_utterances=with_utterances)
+    opened = add_details(marts, views, with_utterances=with_utterances)
     shown = add_examples(marts, opened) if with_utterances else []
     text = _text(marts, chosen, views, items, masks) | {"n_searchable": len(data["catalogue"]["subgroups"])}
     if masks:

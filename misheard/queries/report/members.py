@@ -86,15 +86,16 @@ class Members:
                 left join sums as old on old.group_number = asked.group_number and old.series = old_series
                     and old.speaker_key = new.speaker_key
             ),
-            largest as (
-                select *, count(*) over asked as n_speakers,
-                    count(*) filter (where improvement < 0) over asked as n_worse,
-                    count(*) filter (where improvement > 0) over asked as n_better,
-                    row_number() over (asked order by n_utterances desc, speaker_key) as rank
-                from speakers window asked as (partition by number)
+            groups as (
+                select number, count(*) as n_speakers,
+                    count(*) filter (where improvement < 0) as n_worse,
+                    count(*) filter (where improvement > 0) as n_better,
+                    min_by(speaker_key, (-n_utterances, speaker_key), {_SPEAKERS}) as keys
+                from speakers group by number
             )
-            from largest join (select distinct speaker from utterances) on speaker_key = hash(speaker)
-            where rank <= {_SPEAKERS} order by number, rank
+            from (select *, unnest(keys) as speaker_key from groups) join speakers using (number, speaker_key)
+            join (select distinct speaker from utterances) on speaker_key = hash(speaker)
+            order by number, n_utterances desc, speaker_key
         """)
         found = defaultdict(list)
         for row in rows:

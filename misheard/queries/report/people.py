@@ -23,6 +23,15 @@ def of_estimator_classes(marts: Marts) -> dict[tuple[str, str], Row]:
     )
 
 
+def watched_conditions(marts: Marts) -> list[Row]:
+    """Rows of `subgroup_conditions`, each with its watched group's `n_people`."""
+    return marts.rows("""
+        select conditions.*, n_people, false as is_speaker, false as is_reference
+        from (select subgroup_id as id, min(n_speakers) as n_people from watched group by all),
+            subgroup_conditions(id) as conditions
+    """)
+
+
 def names_in(marts: Marts, text: str) -> set[str]:
     """The speakers and utterance ids that occur in the text, in any letter case."""
     sql = """

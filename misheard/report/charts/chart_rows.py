@@ -31,19 +31,10 @@ def finding_row(row: Row, question: Question, unit: str) -> Row:
     }
 
 
-def shapley_rows(marts: Marts, group: Row, question: Question, items: list[Row]) -> list[Row]:
-    """`items` are the study's. A learned range is not among them, and brings its own label."""
+def shapley_rows(marts: Marts, group: Row, question: Question) -> list[Row]:
     found = answers.explanation(marts, group, *question)
-    labels = {(item["attribute"], item["attribute_value"]): item["label"] for item in items}
     baseline = [{"label": "Change for everyone", "amount": found.baseline, "role": "baseline"}]
-    shares = [
-        {
-            "label": row.get("item") or labels[row["attribute"], row["attribute_value"]],
-            "amount": row["shapley"],
-            "role": "item",
-        }
-        for row in found.items
-    ]
+    shares = [{"label": row["item"], "amount": row["shapley"], "role": "item"} for row in found.items]
     total = {"label": "This group", "amount": found.total, "role": "total"}
     return [] if found.total is None else [*([] if question.old is None else baseline), *shares, total]
 

@@ -44,7 +44,7 @@ def shapley(
 ) -> Chart:
     """What each of a subgroup's items adds to its divergence or, from the overall gain, to its gain."""
     question, found = asked(marts, model, metric, old), marts.subgroup(subgroup)
-    rows = shapley_rows(marts, found, question, study.items(marts))
+    rows = shapley_rows(marts, found, question)
     return _of_differences("shapley", found["subgroup"], rows, question)
 
 
@@ -59,7 +59,7 @@ def side_by_side(
 ) -> Chart:
     """Two subgroups' Shapley values on one scale."""
     question, both = asked(marts, model, metric, old), [marts.subgroup(left), marts.subgroup(right)]
-    panels = [shapley_rows(marts, found, question, study.items(marts)) for found in both]
+    panels = [shapley_rows(marts, found, question) for found in both]
     rows = [row | {"panel": n} for n, panel in enumerate(panels) for row in panel]
     titles = [found["subgroup"] for found in both]
     return _of_differences("side_by_side", "two subgroups", rows, question, titles=titles)

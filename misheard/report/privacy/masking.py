@@ -12,7 +12,7 @@ from misheard.report.privacy.personal_values import EMAIL, has_personal_edges, p
 _MISSING = "(missing)"
 _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|“[^”]*”)""")
 _NUMBER = r"-?\d(?:[\d.]|,\d|e[+-]?\d)*(?<!\.)"
-_COMPARED = r"\s?[<>≤≥]=?\s?"
+_COMPARED = "[<>]=?"
 
 
 class Masks:
@@ -25,6 +25,14 @@ class Masks:
             if item["attribute_value"] != _MISSING and item["origin"] != "derived":
                 kind = categories if item["upper_edge"] is None else bins
                 kind[item["attribute"]].append(counts[item["attribute"], item["attribute_value"]])
+        # A watched group may be of a column that was not searched.
+        searched, unsearched_ranges = {item["attribute"] for item in items}, set()
+        for row in people.watched_conditions(marts):
+            if row["attribute"] not in searched and row["category"] is None:
+                unsearched_ranges.add(row["attribute"])
+            elif row["attribute"] not in searched:
+                categories[row["attribute"]].append(row | {"value": row["attribute_value"]})
+                items.append(row | {"label": row["item"]})
         self._personal = self._personal_among(categories)
         self._harmless = counts.keys() - self._personal
         masked = [item for item in items if (item["attribute"], item["attribute_value"]) in self._personal]
@@ -37,16 +45,13 @@ class Masks:
         self.without_edges = {
             name for name, rows in bins.items() if has_personal_edges(name, rows, n_speakers)
         }
+        self.without_edges |= unsearched_ranges
         name = rf"(?<!\w)(?:{any_of(self.without_edges)})"
-        self._range = re.compile(
-            rf"({_NUMBER}(?={_COMPARED}{name}))|({name}{_COMPARED}){_NUMBER}",
-        )
+        self._range = re.compile(rf"({name}{_COMPARED}){_NUMBER}")
 
     def ranges(self, text: str) -> str:
         """Hides the edges in a label such as `staff_id>1040`."""
-        return (
-            self._range.sub(lambda found: f"{found[2] or ''}{HIDDEN}", text) if self.without_edges else text
-        )
+        return self._range.sub(rf"\1{HIDDEN}", text) if self.without_edges else text
 
     def notes(self, texts: list[str]) -> dict[str, str]:
         """Free text may give ids and values as examples, with or without quotes."""

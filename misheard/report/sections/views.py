@@ -47,7 +47,7 @@ def brief_views(marts: Marts, models: list[str]) -> list[View]:
     return views
 
 
-def add_details(marts: Marts, views: list[View], items: list[Row], *, with_utterances: bool) -> list[Opened]:
+def add_details(marts: Marts, views: list[View], *, with_utterances: bool) -> list[Opened]:
     views, opened, room = views[: limits.DETAILED_VIEWS], [], limits.DETAIL_BYTES
     asked = [
         Asked(view.question, row, view.overall.get("metric_value")) for view in views for row in view.found
@@ -63,7 +63,7 @@ def add_details(marts: Marts, views: list[View], items: list[Row], *, with_utter
             page["speakers"] = _speakers(next(speakers), named=with_utterances)
             # The page explains the others from its own table of subgroups.
             is_unlisted = page["is_searched"] and page["subgroup"] is None
-            page["shapley"] = shapley_rows(marts, row, question, items) if is_unlisted else None
+            page["shapley"] = shapley_rows(marts, row, question) if is_unlisted else None
             opened.append(Opened(question, page, next(telling, [])))
         room -= size_of(view.page) - before
         if room < 0:
