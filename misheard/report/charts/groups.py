@@ -124,7 +124,7 @@ def split(
         for value in values
         if (part := parts.get(value["attribute_value"]))
     ]
-    whom = found["subgroup"] if own else "everyone"
+    whom = ", ".join(sorted(row["item"] for row in kept)) or "everyone"
     return _of_values(f"{whom}, by {attribute}", rows, question, "this part")
 
 

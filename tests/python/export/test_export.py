@@ -71,9 +71,8 @@ def cells(path):
 
 def test_parquet_holds_every_mart_exactly(small_db, tmp_path):
     files = export_marts(small_db, tmp_path / "new" / "it's")
-    marts = {
-        path.stem for path in (PROJECT / "models" / "marts").rglob("*.sql") if path.parent.name != "functions"
-    }
+    models = (PROJECT / "models" / "marts").rglob("*.sql")
+    marts = {path.stem for path in models if "parameters=" not in path.read_text(encoding="utf-8")}
     assert names_in(tmp_path / "new" / "it's") == {f"{m}.parquet" for m in marts}
     with duckdb.connect(small_db, read_only=True) as connection:
         for file in files:
