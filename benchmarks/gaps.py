@@ -124,7 +124,7 @@ def gaps_tables(n_runs: int) -> list[str]:
         return missed
     with tempfile.TemporaryDirectory() as folder:
         build(study, db := Path(folder) / "afrispeech.duckdb")
-        gains = pooling_gains(db, max(1, n_runs // 15))
+        gains = pooling_gains(db, max(1, n_runs // 3))
     gains.loc["mean"] = gains.mean()
     print("Raw squared error over pooled, on AfriSpeech's small accents", gains.round(2), "", sep="\n")
     return missed + ["pooling on AfriSpeech"] * bool(gains["by accent"]["mean"] < MIN_POOLING_GAIN)
