@@ -1,4 +1,4 @@
-"""Normalising and scoring against jiwer with the same normaliser: `python -m benchmarks.scoring [PAIRS]`.
+"""Normalising and scoring against jiwer with Whisper's: `python -m benchmarks.scoring [PAIRS]`.
 
 Every measurement runs in a new process, so no cache is warm. Misheard also gives character errors, which
 jiwer is asked for only in the rows marked so.
@@ -143,11 +143,10 @@ def long_pair(words: int) -> Corpus:
 
 
 def with_jiwer(corpus: Corpus, normalizer: str, characters: bool = False) -> int:
-    normalize = {
-        "english": EnglishTextNormalizer(),
-        "basic": BasicTextNormalizer(preserve_marks=True),
-        "none": str,
-    }[normalizer]
+    english = EnglishTextNormalizer()
+    for word in ("kinda", "sorta", "dunno", "cause"):  # rules that the library adds to OpenAI's
+        del english.replacers[rf"\b{word}\b"]
+    normalize = {"basic": BasicTextNormalizer(preserve_marks=True), "none": str}.get(normalizer, english)
     references = [normalize(text) for text in corpus[0]]
     errors = 0
     for texts in corpus[1].values():
@@ -167,15 +166,13 @@ def with_misheard(corpus: Corpus, normalizer: str) -> int:
     return sum(int(model[kind].to_numpy().sum()) for model in models for kind in kinds)
 
 
-def _measure(tool: Tool, corpus: Corpus, normalizer: str, one_core: bool) -> tuple[float, float, int]:
-    """Seconds (of CPU on one core, else of the clock), megabytes added to the peak, and word errors."""
-    if one_core:
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+def _measure(tool: Tool, corpus: Corpus, normalizer: str) -> tuple[float, float, int]:
+    """CPU seconds on one core, megabytes added to the peak, and word errors."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     pa.array([""]).to_numpy(zero_copy_only=False)  # pyarrow finishes importing on first use
-    clock = time.process_time if one_core else time.perf_counter
-    peak, start = _peak_megabytes(), clock()
+    peak, start = _peak_megabytes(), time.process_time()
     errors = tool(corpus, normalizer)
-    return clock() - start, _peak_megabytes() - peak, errors
+    return time.process_time() - start, _peak_megabytes() - peak, errors
 
 
 def _peak_megabytes() -> float:
@@ -183,43 +180,38 @@ def _peak_megabytes() -> float:
     return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
 
-def measure(tool: Tool, corpus: Corpus, normalizer: str, one_core: bool = True) -> tuple[float, float, int]:
+def measure(tool: Tool, corpus: Corpus, normalizer: str) -> tuple[float, float, int]:
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, tool, corpus, normalizer, one_core).result()
+        return pool.submit(_measure, tool, corpus, normalizer).result()
 
 
-def compare(
-    label: str, corpus: Corpus, normalizer: str = "english", all_cores: bool = False, peer: Tool = with_jiwer
-) -> None:
-    peer_seconds, peer_megabytes, peer_errors = measure(peer, corpus, normalizer)
-    for one_core in (True, False) if all_cores else (True,):
-        seconds, megabytes, errors = measure(with_misheard, corpus, normalizer, one_core)
-        # The two basic normalisers differ by design: Whisper's splits words at apostrophes.
-        if normalizer != "basic" and errors != peer_errors:
+def compare(label: str, corpus: Corpus, *normalizers: str, peer: Tool = with_jiwer) -> None:
+    normalizers = normalizers or ("english", "whisper")
+    peer_seconds, peer_megabytes, peer_errors = measure(peer, corpus, normalizers[0])
+    for normalizer in normalizers:
+        seconds, megabytes, errors = measure(with_misheard, corpus, normalizer)
+        if normalizer in ("whisper", "none") and errors != peer_errors:  # the others differ by design
             raise SystemExit(f"{label}: {errors} errors against jiwer's {peer_errors}")
-        cores = 1 if one_core else len(os.sched_getaffinity(0))
         print(
-            f"| {label} | {normalizer} | {cores} | {peer_seconds:.2f} | {seconds:.2f} "
+            f"| {label} | {normalizer} | {peer_seconds:.2f} | {seconds:.2f} "
             f"| {peer_seconds / seconds:.1f}× | {peer_megabytes:.0f} | {megabytes:.0f} |",
             flush=True,
         )
 
 
-def main(count: int = 200_000) -> None:
-    print("| input | normaliser | cores | jiwer, s | Misheard, s | speed-up | jiwer, MB | Misheard, MB |")
-    print("|---|---|---|---|---|---|---|---|")
+def main(count: int = 100_000) -> None:
+    print("| input | normaliser | jiwer, s | Misheard, s | speed-up | jiwer, MB | Misheard, MB |")
+    print("|---|---|---|---|---|---|---|")
     compare("Artie, 9 systems", artie())
-    compare("speech, 2 systems", speech())
-    pairs = generated_pairs(count)
-    compare(f"{count:,} generated pairs", pairs, all_cores=True)
-    compare(f"{count:,} generated pairs", pairs, "basic")
-    compare(f"{count:,} generated pairs", pairs, "none")
-    compare(f"{count // 10:,} generated pairs, each with a number", generated_pairs(count // 10, 1.0))
-    for words in (1_000, 10_000, 40_000, 70_000):
+    compare("AfriSpeech, 8 systems", afrispeech())
+    compare("EdAcc, 3 systems", edacc())
+    compare(f"{count:,} generated pairs", generated_pairs(count))
+    compare(f"{count // 5:,} generated pairs, each with a number", generated_pairs(count // 5, 1.0))
+    for words in (10_000, 70_000):
         corpus = long_pair(words)
         label = f"one transcript of {len(corpus[0][0].split()):,} words"
         compare(label, corpus)
-        compare(f"{label}, jiwer with CER", corpus, peer=partial(with_jiwer, characters=True))
+        compare(f"{label}, jiwer with CER", corpus, "english", peer=partial(with_jiwer, characters=True))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.outputs import Columns
-from misheard_ingest.errors import InputError, some
+from misheard_ingest.errors import InputError
 from misheard_ingest.notes import Note
 from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
@@ -36,8 +36,6 @@ def score_transcripts(
 
     references = corpus.utterances["reference"]
     source = corpus.files.utterances
-    if hypotheses and references.null_count and not blank_is_unknown:
-        _check_none_is_absent(corpus)
     languages, others = (
         corpus.utterances[name] if corpus.has(name) else None for name in ("language", "other_references")
     )
@@ -82,15 +80,3 @@ def score_transcripts(
         {name: columns(table) for name, table in zip(hypotheses, scores.models, strict=True)},
         [Note("scoring", "transcripts", None, note) for note in scores.notes],
     )
-
-
-def _check_none_is_absent(corpus: Corpus) -> None:
-    """A record that omits its reference was not transcribed: its hypothesis is not all insertions."""
-    column = str(corpus.files.role("reference"))
-    file = corpus.files.holding(column)
-    absent = corpus.files.ids.filter(corpus.kept & ~file.has_record([column]))
-    if len(absent):
-        raise InputError(
-            f"{file.source.name} has no {column!r} for {some(absent)}. "
-            'Add it ("" where nothing is said), or remove those utterances.'
-        )

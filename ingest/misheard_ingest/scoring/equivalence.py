@@ -70,15 +70,16 @@ def _ends(sides: list[list[list[_Reading]]], i: int, j: int) -> list[tuple[int, 
             continue
         said, heard = said + 1 - lagging, heard + lagging
         for text, may_cut_text in sides[lagging][at]:
-            if text == ahead and " " not in text:
-                ends.add((said, heard))
-                continue
             if may_cut and " " not in text and ahead.startswith(text):
-                state = (said, heard, lagging, (ahead[len(text) :].lstrip(), True))
-            elif may_cut_text and " " not in ahead and text.startswith(ahead):
-                state = (said, heard, 1 - lagging, (text[len(ahead) :].lstrip(), True))
+                rest, lags = ahead[len(text) :].lstrip(), lagging
+            elif (may_cut_text or text == ahead) and " " not in ahead and text.startswith(ahead):
+                rest, lags = text[len(ahead) :].lstrip(), 1 - lagging
             else:
                 continue
+            if not rest:
+                ends.add((said, heard))
+                continue
+            state = (said, heard, lags, (rest, True))
             if state not in seen:
                 seen.add(state)
                 pending.append(state)
@@ -100,5 +101,7 @@ def _is_read_alike(said: list[str], heard: list[str], language: str) -> bool:
         return True
     if many == _FALSE_COMPOUNDS.get(few[0]):
         return False
-    starts_with_a_letter = len(many[0]) == 1 and many[0] not in "ai"  # x ray
+    starts_with_a_letter = len(many[0]) == 1 and (
+        many[0] not in "ai" or len(many[1]) == 1 < len(many) - 1
+    )  # x ray
     return starts_with_a_letter or not _ONE_SYLLABLE.fullmatch(few[0])

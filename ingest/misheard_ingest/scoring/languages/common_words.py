@@ -44,7 +44,7 @@ ENGLISH_WORDS = word_set("""
     account bathroom bed bedroom bird book boy business cat child children city coffee color colour company
     country dog door eyes family father food friend friends girl head heat heating home house kitchen language
     life light lights meeting money mother music news number people phone place room school shoes song speech
-    story street temperature thing things tree way weather window woman women word words world
+    story street temperature thing things tree way weather window woman women word words world dot
 """)
 
 # Common in another language in Latin script, and rare in English.
@@ -52,7 +52,7 @@ FOREIGN_WORDS = word_set("""
     der das und ist nicht ich ein eine einen sie wir mit auf sind auch dem zu von für wie bitte
     le les des est une et il je nous vous dans pas qui que pour avec sur du au ce elle
     el los las una por con para es muy pero del se su como tengo hay
-    uma não com os em eu ele ela che di sono gli della questo
+    uma não os em eu ele ela che di sono gli della questo
     het een niet ik van zijn op dat wij och att jag og ikke jeg det
     nie jest się jak ja ei bir ve bu yang dan saya tidak ini wa ya kwa ni
 """)

@@ -10,7 +10,7 @@ from misheard_ingest.scoring.text.folds import folded
 from misheard_ingest.scoring.text.markup import speech_of
 from misheard_ingest.scoring.text.memo import Memo
 from misheard_ingest.scoring.text.numerals import ABBREVIATIONS, CURRENCIES, UNITS, Numeral, named, numeral
-from misheard_ingest.scoring.text.words import Word, word_set
+from misheard_ingest.scoring.text.words import also, word_set
 
 _LETTER = rf"[[\p{{L}}\p{{Co}}\p{{Nl}}\p{{No}}]--{UNSPACED}]"
 _PIECE = regex.compile(
@@ -25,9 +25,17 @@ _DIGIT = re.compile(r"\d")
 _SPACED_THOUSANDS = re.compile(
     r"(?<![\d.,])(?<!\d\s)[1-9]\d{0,2}(?:[ \xa0\u202f\u2009]\d{3}){1,4}(?!\d|\s\d)"
 )
-_SIGN_FIRST = regex.compile(r"(?<![\d]\s?)([\p{Sc}]) ?(\d++(?:[.,]\d++)*+)")
+_SIGN_FIRST = regex.compile(r"(?<!\d\s?)(?:\bR|\bUS)?(\p{Sc}) ?(\d++(?:[.,]\d++)*+)")
 _LOOSE_ELISION = re.compile(r"\b((?:[cdjlmnst]|\w{0,6}qu|un|\w{0,3}ll)['’]) (?=\w)", re.IGNORECASE)
 _DOTTED = re.compile(r"\b(z|d)\. ?(b|h)\.", re.IGNORECASE)  # z. B., d. h.
+_PRICE = re.compile(r"(?<![\d.,])(\d[\d.]{0,15})[,.](\d\d)\s?([€$£]|euros?\b)", re.IGNORECASE)
+_TIME = re.compile(r"(?<![\d:])([012]?\d):([0-5]\d)(?![\d:])(?: ?(uhr|uur)\b)?", re.IGNORECASE)
+_HOURS = {"fr": "h", "zh": "点", "ja": "時", "ko": "시"}
+_TYPED_AS = {
+    "de": str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"}),
+    "ja": {code: chr(code - 0x60) for code in range(ord("ァ"), ord("ヶ") + 1)},
+}
+_UNACCENTED = str.maketrans("άέήίόύώΐΰ", "αεηιουωϊϋ")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:(?:,\d\d)*(?P<mark>[.,'])\d{3})(?:(?P=mark)\d{3})*(?!\d)")
 _DECIMAL_POINT = word_set("en zh yue ja ko th he hi bn ta te ml kn mr gu pa ur ar fa ms fil sw my")
 _FILLERS = {
@@ -58,11 +66,28 @@ class Basic:
         if self._language not in _DECIMAL_POINT:
             text = _SPACED_THOUSANDS.sub(lambda number: "".join(number[0].split()), text)
         text = _SIGN_FIRST.sub(r"\2 \1", text)
+        if self._language not in _DECIMAL_POINT:
+            text = _PRICE.sub(lambda price: f"{price[1]} {price[3]} {price[2].lstrip('0')}", text)
+        if self._language != "en":
+            text = _TIME.sub(self._time, text)
         words = list(chain.from_iterable(map(self._chunks.__getitem__, text.split())))
         for at in range(1, len(words)):
             if words[at] in UNITS and isinstance(words[at - 1], Numeral):
                 words[at] = named(str(words[at]), self._language)
         return words
+
+    def _time(self, time: re.Match[str]) -> str:
+        """In the order in which it is said: 10:30 Uhr is "10 Uhr 30"."""
+        hours = time[3] or _HOURS.get(self._language, "")
+        return f"{int(time[1])} {hours} {'' if time[2] == '00' else time[2]} "
+
+    def _word(self, text: str) -> str:
+        other = text.replace("'", "").translate(_TYPED_AS.get(self._language, {}))
+        if self._language == "fr" and text[0] == "é":  # capitals often go without their accent
+            return also(text, other, f"e{other[1:]}")
+        if self._language == "el" and text != (capitals := text.translate(_UNACCENTED)):
+            return also(text, other, f"{capitals} ")  # the space keeps it from another accented word
+        return text if other == text else also(text, other)
 
     def _chunk(self, chunk: str) -> list[str]:
         words: list[str] = []
@@ -77,7 +102,7 @@ class Basic:
             ):
                 words.append(named(text, self._language))
             elif text not in _FILLERS.get(self._language, ()):
-                words.append(Word.of(text, [text.replace("'", "")]) if "'" in text else text)
+                words.append(self._word(text))
         return words
 
     def _numbers(self, text: str, ending: str, has_stop: bool) -> list[str]:

@@ -10,14 +10,13 @@ _STEMS = word_list("""
     sobbing cries crying scream shout whisper mumbl mutter stutter hums humming whistl sings singing throat
     applau clap cheer music$ noise silen sil$ static$ beep buzz rings ringing click knock slam bark typing
     footsteps chatter chirp rustl smack pause inaudible unintelligible indistinct indiscernible unclear
-    crosstalk cross-talk overlap background speaks speaking foreign blank no_speech no_audio sound$ sounds
-    playing unk$ sic$ phonetic xx lacht lachen gelach gelächter hust seufz räusper musik musique musica$
-    música muziek muzyka müzik geräusch unverständlich rire rit$ toux tousse soupir bruit risa riso$ risos ríe
-    tos$ tosse suspir aplaus ruido ruído rumore pausa śmiech skratt güler gülüş смех смеет смеёт музык аплодис
-    кашел шум вздох пауз неразборч ضحك موسيقى تصفيق خنده צחוק हँस हंस संगीत wind$ rain$ thunder siren horn$
+    crosstalk cross-talk overlap background speaks speaking foreign blank no_speech no_audio sound$ playing
+    unk$ sic$ phonetic xx lacht lachen gelach gelächter hust seufz räusper musik musique musica$ música muziek
+    muzyka müzik geräusch unverständlich rire rit$ toux tousse soupir bruit risa riso$ risos ríe tos$ tosse
+    suspir aplaus ruido ruído rumore pausa śmiech skratt güler gülüş смех смеет смеёт музык аплодис кашел шум
+    вздох пауз неразборч ضحك موسيقى تصفيق خنده צחוק हँस हंस संगीत thunder blowing opens$ closes$ siren horn$
     engine crowd audience bell$ chime ding$ thud bang$ crash snor hiccup swallow gulp stammer hesitat
-    interrupt interpos garbled muffled redacted bleep vocaliz instrumental tone$ phone$ door$ dog$ shush scoff
-    snort moan growl
+    interrupt interpos garbled muffled redacted bleep vocaliz instrumental shush scoff snort moan growl
 """)
 _UNSPACED = word_list(
     "笑 咳 音乐 音樂 音楽 掌声 掌聲 拍手 噪 雑音 叹气 ため息 沉默 听不清 웃음 박수 음악 기침 한숨 잡음 หัวเราะ"

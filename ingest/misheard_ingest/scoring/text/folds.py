@@ -43,14 +43,17 @@ _LETTERS: dict[str, dict[str, str]] = {
     "ur": {"ي": "ی", "ى": "ی", "ك": "ک", "ه": "ہ", "ة": "ۃ"},
     "ru": {"ё": "е"},
     "fr": {"œ": "oe", "æ": "ae"},
+    "it": {"é": "è"},
     "ro": {"ş": "ș", "ţ": "ț"},
     "he": {"׳": "'", "״": "", '"': ""},
     "hy": {"և": "եւ"},
     "hi": {"ँ": "ं"},
-    "el": dict(zip("άέήίόύώΐΰ", "αεηιουωϊϋ", strict=True)),  # capitals are written without accents
 }
 # Hindi's dot under a borrowed consonant is optional. Under ड and ढ it makes another sound.
 _NUKTA = regex.compile("(?<=[कखगजफ])\u093c")
+_NASAL = regex.compile(
+    "ङ्(?=[क-घ])|ञ्(?=[च-झ])|ण्(?=[ट-ढ])|न्(?=[त-ध])|म्(?=[प-भ])"
+)  # also written as a dot above
 _PERCENTAGE = regex.compile(r"(?<![\d.])(\d++(?:\.\d++)?)%")
 
 
@@ -79,7 +82,7 @@ def folded(text: str, language: str) -> str:
         text = text.replace(old, new)
     if language in ("zh", "yue"):
         return str(_PERCENTAGE.sub(r"百分之\1", _simplified()(text)))
-    return str(_NUKTA.sub("", text)) if language == "hi" else text
+    return str(_NASAL.sub("\u0902", _NUKTA.sub("", text))) if language == "hi" else text
 
 
 @functools.cache

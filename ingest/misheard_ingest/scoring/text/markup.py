@@ -17,13 +17,17 @@ _TIMESTAMP = re.compile(
       (?<![\w:.,]){_OFFSET}\ ?--?>\ ?{_OFFSET}
     | \((?:(?=0\d?:|\d\d?:\d\d[:.]){_CLOCK}|\d{{1,6}}\.\d{{1,3}}s)(?:\ ?[-–,]\ ?{_OFFSET})?\)
     | (?<![\w:.,])(?=00:\d\d:|\d\d?:\d\d(?::\d\d)?[.,]\d{{3}}){_CLOCK}(?:\ ?[-–]\ ?{_CLOCK})?
+    | ^\(?\d{{1,5}}\.\d{{1,3}}s?(?:\ ?[-–]|,)\ ?\d{{1,5}}\.\d{{1,3}}(?:s?\)|s?:|s\b)
     | ^(?=00?:|\d\d:\d\d:){_CLOCK}(?:\ ?[-–]\ ?{_CLOCK})?(?=\s+\S)(?!\ ?[ap]\.?m\b)""",
     re.VERBOSE | re.MULTILINE,
 )
+_CAPTION_START = re.compile(r"00?:0\d\s+[^\W\d]{3}")  # the text is cut into captions
+_CAPTION_TIME = re.compile(r"(?<!\S)(?:0\d?:\d\d|(?<=\n)\d\d?:\d\d(?=\n))(?!\S)")
 _NUMBERED_SPEAKER = re.compile(
     rf"""(?<!\w)(?:speaker|spkr?|channel|sprecher|locuteur|hablante|说话人|話者)
     [ _-]?(?:\d{{1,3}}|[a-z]|unknown)
-    (?:\ {{0,2}}[\[(]{_CLOCK}[\])]\ ?:?|\ {{0,2}}[:：](?!\d)|\ {{1,2}}{_CLOCK}\ ?(?::|$))
+    (?:\ {{0,2}}[\[(]{_CLOCK}[\])]\ ?:?|\ {{0,2}}[:：](?!\d)
+      |\ {{1,2}}(?:(?>{_CLOCK})\ ?(?::|$)|(?=0){_CLOCK}))
     | (?<!\w)(?:speaker|spk)_\d{{1,3}}\b""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
@@ -37,6 +41,7 @@ _ROLE = re.compile(
     r"|assistant|participant|respondent|man|woman)(?: ?\d+)?|[sp]\d{1,2}|[ab]",
     re.IGNORECASE,
 )
+_ROLE_LABEL = re.compile(rf"(?<!\S)(?:{_ROLE.pattern}):(?=\s)", re.IGNORECASE)
 _TAG = re.compile(
     r"<[^\s<>][^<>]{0,200}+>|(?<!\S)(?:![A-Z_]{3,}|%[A-Z]{2,}|\+\+\w+\+\+)(?!\S)"  # <unk>, !SIL, %HESITATION
 )
@@ -52,8 +57,10 @@ def speech_of(text: str) -> str:
     """The text without its markup. An aside in brackets was spoken, and stays."""
     if not _HINT.search(text):
         return text
-    text = _TIMESTAMP.sub("  ", _NUMBERED_SPEAKER.sub(" ", text))
     text = _TAG.sub(" ", text)
+    if _CAPTION_START.match(text):
+        text = _CAPTION_TIME.sub("  ", text)
+    text = _TIMESTAMP.sub("  ", _NUMBERED_SPEAKER.sub(" ", text))
     text = _BRACKETED.sub(lambda span: " " if _is_note(span[0]) else span[0], text)
     return _without_names(text.strip()) if ":" in text or "：" in text else text
 
@@ -88,4 +95,4 @@ def _without_names(text: str) -> str:
         return label[1] is not None or label[2][0] != label[2][0].lower() or label[2] in repeated
 
     repeated = {name for name in set(names[:50]) if _ROLE.fullmatch(name) or names.count(name) > 1}
-    return _LABEL.sub(lambda label: " " if is_speaker(label) else label[0], text)
+    return _ROLE_LABEL.sub(" ", _LABEL.sub(lambda label: " " if is_speaker(label) else label[0], text))

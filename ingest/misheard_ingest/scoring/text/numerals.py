@@ -53,7 +53,7 @@ ABBREVIATIONS = {
             etc etcetera, & et, + plus, c celsius""",
         "es": """sr señor, sra señora, srta señorita, dr doctor, dra doctora, ud usted, uds ustedes,
             etc etcétera, & y, + más""",
-        "pt": "sr senhor, sra senhora, dr doutor, dra doutora, prof professor, & e, + mais",
+        "pt": "$ real reais, sr senhor, sra senhora, dr doutor, dra doutora, prof professor, & e, + mais",
         "it": "sig signor signore, dott dottor dottore, prof professor professore, ecc eccetera, & e, + più",
         "nl": "dhr deheer, mevr mevrouw, dr dokter doctor, bijv bijvoorbeeld, enz enzovoort, & en, + plus",
         "tr": "dr doktor, prof profesör, tl lira",
@@ -155,7 +155,7 @@ def _spelled(number: str, language: str, purpose: str) -> list[str]:
 
     texts = []
     for engine in _engines(language):
-        with suppress(RbnfError):
+        with suppress(RbnfError, ValueError):  # the language has no rules for such a number
             result = engine.format_number(
                 Decimal(number) if "." in number else int(number), FormatPurpose[purpose]
             )
@@ -172,4 +172,4 @@ def _engines(language: str) -> list["RbnfEngine"]:
 
 
 def _letters(text: str, language: str) -> str:
-    return "".join(letter for letter in folded(text, language) if letter not in " -'%.0123456789")
+    return "".join(letter for letter in folded(text, language) if letter not in " \u200b-'%.0123456789")

@@ -10,7 +10,7 @@ class Word(str):
     """A normalised word and its readings. It compares as its text; a plain `str` reads only as itself.
 
     A reading is written without spaces, and the other transcript may cut it anywhere: `1912` is "19" + "12".
-    Where it does have a space, the other transcript must have one: $5.99 is "5 99", but not "599".
+    Where it does have a space, a word of the other transcript must end: $5.99 is "5 99", but not "599".
     `uncut` is a reading that must be met whole: "fifteen" is 15, but not "1" + "5".
     """
 
@@ -20,7 +20,7 @@ class Word(str):
     @classmethod
     def of(cls, text: str, readings: Iterable[str], uncut: str | None = None) -> Self:
         word = cls(text)
-        word.readings, word.uncut = tuple(dict.fromkeys(readings)), uncut
+        word.readings, word.uncut = tuple(dict.fromkeys(filter(None, readings))), uncut
         return word
 
 

@@ -10,7 +10,7 @@ from misheard_ingest.scoring import NORMALIZERS, normalize
 
 
 @pytest.mark.parametrize("name", ["english", "whisper", "basic"])
-@pytest.mark.parametrize("filling", ["(", "[", "< ", " ", "\t", "\u0301\u0316"])
+@pytest.mark.parametrize("filling", ["(", "[", "<<", ".,", " ", "\t", "\u0301\u0316"])
 def test_text_that_tempts_a_pattern_into_quadratic_time(name, filling):
     assert normalize("go " + filling * 100_000 + " home", name) == "go home"
 
@@ -34,7 +34,7 @@ def test_scoring_loads_no_network_client():
         ("தமிழ் மொழி.", "தமிழ் மொழி"),
         ("L’été, c'est « déjà » fini…", "l'été c'est déjà fini"),
         ("de\u0301ja\u0300", "déjà"),
-        ("Die Stra\u00adße kostet 3,50 €.", "die strasse kostet 3.50 €"),
+        ("Die Stra\u00adße kostet 3,50 €.", "die strasse kostet 3 € 50"),
         ("İstanbul", "istanbul"),
         ("ΟΔΟΣ, Привет!", "οδος привет"),
         ("می\u200cخواهم؟", "میخواهم"),

@@ -68,6 +68,22 @@ PAIRS = {
     the twenty first time = the 21st time
     the hundredth time = the 100th time
     first = 1st
+    the 21st time ≠ 21st time
+    the fourth of july = 4th July
+    ten thousand = 10 000
+    four k = 4K
+    fifty dollars = USD 50
+    five hundred rupees = Rs. 500
+    two to one = 2:1
+    x < 5 ≠ x > 5
+    jo dot lee at example dot org = jo.lee@example.org
+    for example = e.g.
+    i b m's = IBM's
+    going to get them = goin' to get 'em
+    ischaemic oedema needs catheterisation = ischemic edema needs catheterization
+    S1: hello S2: hi = hello hi
+    0:00 hello 0:05 there = hello there
+    0.0s - 2.5s: hello = hello
     a twenty second delay = a 20-second delay
     wait a second = Wait a second!
     in nineteen eighty four = in 1984
@@ -220,6 +236,9 @@ PAIRS = {
     MASSNAHME = Maßnahme
     Haus Tür = Haustür
     er ging (lacht) heim = er ging heim
+    drei Euro fünfzig = 3,50 €
+    zehn Uhr dreißig = 10:30 Uhr
+    Müller = Mueller
     2,5 ≠ 25
     2,400 ≠ 2400
     ein Hund ≠ eine Hund
@@ -243,11 +262,11 @@ PAIRS = {
     "nl": "eenentwintig dagen = 21 dagen",
     "tr": "IŞIK İYİ = ışık iyi\nyüzde on = %10\nAnkara'da = ankarada\nsır ≠ sir",
     "ru": "ёлка = елка\nза́мок = замок\nдве тысячи рублей = 2000 рублей\nпять процентов = 5%\nмой ≠ мои",
-    "el": "ΚΑΛΟΣ ΚΑΙΡΟΣ = καλός καιρός",
+    "el": "ΚΑΛΟΣ ΚΑΙΡΟΣ = καλός καιρός\nπότε ≠ ποτέ",
     "ar": "كَتَبَ أحمد = كتب احمد\nجـــميل = جميل\nثلاثة كتب = ٣ كتب\nكتب ≠ كتاب",
     "fa": "می‌روم = می روم\nعلي = علی\nسه کتاب = ۳ کتاب",
     "he": 'בֹּקֶר טוֹב = בקר טוב\nצה"ל = צה״ל',
-    "hi": "ज़रूर = जरूर\nहाँ = हां\nपच्चीस लोग = २५ लोग\nकिताब ≠ कताब",
+    "hi": "ज़रूर = जरूर\nहाँ = हां\nहिन्दी = हिंदी\nपच्चीस लोग = २५ लोग\nकिताब ≠ कताब",
     "zh": """
     這個問題 = 这个问题
     二零二四年 = 2024年
@@ -260,7 +279,14 @@ PAIRS = {
     30% ≠ 30
     十四 ≠ 40
     """,
-    "ja": "千五百円 = 1,500円\nｺｰﾋｰ = コーヒー\n十パーセント = 10%\nはい（笑） = はい\nかき ≠ かぎ",
+    "ja": """
+    千五百円 = 1,500円
+    ｺｰﾋｰ = コーヒー
+    りんご = リンゴ
+    十パーセント = 10%
+    はい（笑） = はい
+    かき ≠ かぎ
+    """,
     "ko": "아버지가 방에 = 아버지가방에\n세 명 = 3명\n이십일 층 = 21층\n사과 ≠ 사자",
 }
 

@@ -10,9 +10,15 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from benchmarks.scoring import speech
 from misheard_ingest.scoring import alignment_over, normalize, score
+from misheard_ingest.scoring.text.words import word_list
 from misheard_ingest.workers import Workers
 
-PIECES = ["one", "two", "five", "twenty", "hundred", "thousand", "million", "point", "oh", "o", "double", "first", "second", "nineties", "thirds", "a", "and", "half", "dollars", "cents", "percent", "to", "may", "no", "minus", "um", "mm", "er", "0", "1", "5", "12", "100", "007", "1984", "3.5", ".5", "1,000", "21st", "90s", "7:00", "7:45", "1/2", "1/0", "3/4/2021", "2021-00-04", "1.2.3", "5k", "$", "£", "%", "-", "+", "°", "#", "'", "it's", "its", "don", "t", "s", "b", "c", "bc", "health", "care", "healthcare", "kg", "per", "(", ")", "[", "]", ":", "三", "é"]
+PIECES = word_list("""
+    one two five twenty hundred thousand million point oh o double first second nineties thirds a and half
+    dollars cents percent to may no minus um mm er 0 1 5 12 100 007 1984 3.5 .5 1,000 21st 90s 7:00 7:45 1/2
+    1/0 3/4/2021 2021-00-04 1.2.3 5k $ £ % - + ° # ' it's its don t s b c bc health care healthcare kg per usd
+    ( ) [ ] : 三 é
+""")
 
 
 def scored(references, *hypotheses, normalizer="english", **settings):
@@ -67,6 +73,13 @@ def test_english_numbers_as_cldr_spells_them(purpose):
     _, right, wrong = scored(words, list(map(written, numbers)), [written(n + 1) for n in numbers])
     assert [text for text, row in zip(words, right, strict=True) if errors(row)] == []
     assert all(map(errors, wrong))
+
+
+def test_numbers_can_be_compared_in_every_language_that_has_rules():
+    numbers = "0 1 21 007 1984 -3 2,5 3. 1000001 999999999999999 5% 5 € 5 km"
+    for language in RbnfEngine.get_supported_languages():
+        _, [row] = scored([numbers], ["x"], language=language)
+        assert errors(row) == row["reference_words"] > 12
 
 
 def test_real_digit_clips_that_whisper_got_right_have_no_error(real_data):

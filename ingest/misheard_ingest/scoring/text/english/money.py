@@ -12,6 +12,7 @@ _SIGN_OF = {
     for name in (sign, *SIGNS[sign])
     if name not in ("pound", "pounds", "yuan")
 }
+CODES = {"usd": "$", "eur": "€", "gbp": "£", "inr": "₹", "rs": "₹"}  # written before an amount
 
 
 def money(sign: str, amount: str) -> list[str]:

@@ -51,6 +51,11 @@ def spoken(number: str, words: list[str]) -> Word:
     readings = ["".join(words)]
     if "." in number:
         readings.append(number.replace(".", "point").removeprefix("0" if words[0] == "point" else ""))
+    if len(number) > 3 and number.isdigit():  # "10 000" and "10 k"
+        readings += [
+            f"{int(number):,}".replace(",", " "),
+            *([f"{number[:-3]}k"] if number[-3:] == "000" else []),
+        ]
     if words[0] == "a":
         readings.append(f"a{number}")  # "a 1,000"
     if words[-1] == "half":
@@ -70,7 +75,7 @@ def read_number(words: list[str], start: int) -> Number | None:
         return Number(f"{ordinal(_FRACTIONS[word])}s", start + 1)
     if word[0].isdigit():
         is_amount = word.replace(".", "", 1).isdigit() and len(word) <= _MAX_DIGITS
-        return _with_fraction(words, Number(word, start + 1)) if is_amount else None
+        return _with_fraction(words, Number(word, start + 1)) if is_amount else Number(word, start + 1)
     if word == "point":
         number = _with_fraction(words, Number("0", start))
         return number if number.end > start else None
@@ -80,7 +85,7 @@ def read_number(words: list[str], start: int) -> Number | None:
     return _with_fraction(words, whole) if whole and whole.text.isdigit() else whole
 
 
-def _at(words: list[str], position: int) -> str:
+def word_at(words: list[str], position: int) -> str:
     return words[position] if position < len(words) else ""
 
 
@@ -89,12 +94,12 @@ def _whole(words: list[str], start: int) -> Number | None:
     last_scale, room = 10**15, 100  # the next word must be less than `room`
     best = before_group = None
     at = start
-    if words[at] == "a" and _at(words, at + 1) in SCALES:
+    if words[at] == "a" and word_at(words, at + 1) in SCALES:
         at += 1
     first = at
     while True:
-        word = _at(words, at)
-        if word == "and" and best and words[at - 1] in SCALES and _at(words, at + 1) not in SCALES:
+        word = word_at(words, at)
+        if word == "and" and best and words[at - 1] in SCALES and word_at(words, at + 1) not in SCALES:
             at += 1
             continue
         value = _VALUES.get(word, _ORDINALS.get(word))
@@ -102,7 +107,7 @@ def _whole(words: list[str], start: int) -> Number | None:
             return best
         if value < 100:
             is_in_digit_string = (
-                value < 10 and at > first and words[at - 1] == "hundred" and _at(words, at + 1) in DIGITS
+                value < 10 and at > first and words[at - 1] == "hundred" and word_at(words, at + 1) in DIGITS
             )
             if value >= room or (best and not value) or is_in_digit_string:
                 return best
@@ -126,7 +131,7 @@ def _whole(words: list[str], start: int) -> Number | None:
 def _with_fraction(words: list[str], whole: Number) -> Number:
     """Take in "point two five" or "and a half", and then "million"."""
     text, at = whole
-    if "." not in text and _at(words, at) == "point":
+    if "." not in text and word_at(words, at) == "point":
         part, end = _decimal_places(words, at + 1)
         if part:
             text, at = f"{text}.{part}", end
@@ -134,17 +139,17 @@ def _with_fraction(words: list[str], whole: Number) -> Number:
         text, at = f"{text}.5", at + 3
     if "." in text or words[whole.end - 1][0].isdigit():
         last = 1
-        while SCALES.get(_at(words, at), 0) > last:
+        while SCALES.get(word_at(words, at), 0) > last:
             last = SCALES[words[at]]
             text, at = f"{(Decimal(text) * last).normalize():f}", at + 1
     return Number(text, at)
 
 
 def _decimal_places(words: list[str], at: int) -> tuple[str, int]:
-    if _SMALL.get(_at(words, at), 0) >= 10:  # "point twenty five"
-        pair = _SMALL[words[at]] >= 20 and DIGITS.get(_at(words, at + 1), 0)
+    if _SMALL.get(word_at(words, at), 0) >= 10:  # "point twenty five"
+        pair = _SMALL[words[at]] >= 20 and DIGITS.get(word_at(words, at + 1), 0)
         return str(_SMALL[words[at]] + pair), at + 1 + bool(pair)
     part = ""
-    while (word := _at(words, at)) in DIGITS or word in ZEROS:
+    while (word := word_at(words, at)) in DIGITS or word in ZEROS:
         part, at = part + str(DIGITS.get(word, 0)), at + 1
     return part, at

@@ -1,6 +1,7 @@
 """English words that are written in more than one way."""
 
 import functools
+import re
 
 from misheard_ingest.scoring.text.words import Word, also, word_set, word_table
 
@@ -23,8 +24,16 @@ _ABBREVIATIONS = word_table("""
     ft fort feet foot, inc incorporated, corp corporation, ltd limited, approx approximately, vol volume,
     ext extension, jan january, feb february, apr april, aug august, sep september, sept september,
     oct october, nov november, dec december, tue tuesday, tues tuesday, thu thursday, thurs thursday,
-    fri friday, cuz because, coz because, eg forexample, ie thatis
+    fri friday, cuz because, coz because
 """)
+_CLIPPED = word_table("""
+    'cause because cause, 'em them em, 'n' and n, e.g eg forexample, i.e ie thatis
+""")
+# The letter that American spelling drops, or the s that it writes as z.
+_BRITISH = re.compile(
+    r"(?<=\w{4}i)s(?=(?:e[dsr]?|ers|ing|ations?)$)|a(?=emi[ac])|(?<=h)a(?=em)|(?<=p)a(?=ed)|(?<=[^i]n)a(?=e[sc])"
+    r"|^o(?=e[ds])|(?<=rrh|.pn)o(?=e)|(?<=^[fc])o(?=e[tl])|^a(?=etio)"
+)
 _ROMAN = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
 # Read so only after a number. Each has a plural in -s too.
 UNITS = word_table("""
@@ -99,8 +108,20 @@ def words_of(word: str) -> list[str]:
         return [_OTHER_READINGS[word]]
     if "'" in word:
         return _contraction(word)
-    american = _american_spellings().get(word)
-    return [also(american, word) if american else word]
+    if american := _american_spellings().get(word):
+        return [also(american, word)]
+    if _BRITISH.search(word):  # by pattern, which may be mistaken, so the word stays as it is
+        return [also(word, _BRITISH.sub(lambda found: "z" * (found[0] == "s"), word))]
+    return [word]
+
+
+def clipped(chunk: str) -> Word | None:
+    """A word that only its apostrophe or its points mark as short for another."""
+    if chunk in _CLIPPED:
+        return also(*_CLIPPED[chunk])
+    if chunk.endswith(("in'", "s'")) and chunk[:-1].isalpha() and chunk[:-1] not in _american_spellings():
+        return also(chunk[:-1], chunk[:-1] + ("s" if chunk[-2] == "s" else "g"))
+    return None
 
 
 def _contraction(word: str) -> list[str]:
@@ -113,6 +134,8 @@ def _contraction(word: str) -> list[str]:
     if ending == "'s" and stem not in _NEVER_OWNERS:
         stem = _american_spellings().get(stem, stem.replace("'", ""))
         return [Word.of(f"{stem}'s", (f"{stem}s", f"{stem} is", f"{stem} has"))]
+    if word in ("where'd", "what'd", "how'd", "why'd", "when'd", "who'd"):
+        others = (*others, "did")
     if word == "it's":
         return [also("it"), also("is", "has", "s")]
     return [*words_of(stem), also(meaning, *others) if others else meaning]

@@ -2,7 +2,7 @@
 
 import re
 
-from misheard_ingest.scoring.text.words import Digits, Word, also, word_list
+from misheard_ingest.scoring.text.words import Digits, Word, word_list
 
 MONTHS = word_list("january february march april may june july august september october november december")
 
@@ -47,11 +47,7 @@ def written(text: str) -> list[str]:
     number = text.replace(",", "").replace("'", "")
     if "." in number:
         return [decimal(number)]
-    if number.isdigit():
-        return [Digits.of(number, [number])]
-    if number.endswith("s"):
-        return [also(number)]
-    return [Word.of(number, (number, f"the{number}", f"{number}of", f"the{number}of"))]
+    return [Digits.of(number, [number])]
 
 
 def decimal(number: str) -> Word:
