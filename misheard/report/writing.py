@@ -19,7 +19,7 @@ from misheard.report.sections import data_summary, estimator
 from misheard.report.sections.audio_clips import add_clips
 from misheard.report.sections.examples import add_examples
 from misheard.report.sections.subgroup_search import catalogue
-from misheard.report.sections.views import View, add_details, brief_views
+from misheard.report.sections.views import View, add_details, brief_views, explain_unlisted
 from misheard_ingest.errors import InputError
 
 _CLIP_OVERHEAD = 0.01  # the JSON around the clips, and the sentence that counts them
@@ -36,6 +36,7 @@ def write_report(
     items, masks = study.items(marts), None if with_utterances else Masks(marts)
     views = brief_views(marts, chosen)
     data = _data(marts, chosen, views, items, masks)
+    explain_unlisted(marts, views, chosen)
     opened = add_details(marts, views, with_utterances=with_utterances)
     shown = add_examples(marts, opened) if with_utterances else []
     text = _text(marts, chosen, views, items, masks) | {"n_searchable": len(data["catalogue"]["subgroups"])}

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report.question import Question
+from misheard.queries.report.subgroups import in_batches
 
 _SPEAKERS = 8
 _CANDIDATES = 40
-_ROWS_AT_ONCE = 1_000_000
 # Each utterance's own terms. An estimate's rows of `utterance_scores` also carry corrections for others.
 OWN_TERMS = """
     select model, metric, utterance_id, numerator, denominator, metric_value from utterance_scores
@@ -139,10 +139,8 @@ class Members:
             join utterance_items using (attribute, attribute_value) join utterances using (utterance_id)
         """)
         named = [(number, *key) for number, key in enumerate(groups) if len(key) == 1]
-        # Planning the macro takes longer than running it on a small study, so groups share a call.
-        at_once = max(1, _ROWS_AT_ONCE // self._marts.info["n_utterances"])
-        for first in range(0, len(named), at_once):
-            self._fill("report_groups", "group_number int, group_id text", named[first : first + at_once])
+        for batch in in_batches(self._marts, named):
+            self._fill("report_groups", "group_number int, group_id text", batch)
             members = f"select group_number, {_KEYS} from report_groups, subgroup_utterances(group_id)"
             execute(f"insert into report_members {members}")
         execute(f"""

@@ -1,12 +1,14 @@
 """The mined subgroups: their figures, their parts, and those that a report has room for."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report.question import Question
 
+T = TypeVar("T")
 _BINS = 40
+_ROWS_AT_ONCE = 1_000_000
 _CHOSEN = """
     with chosen as (select unnest($1::text[]) as subgroup_id, generate_subscripts($1::text[], 1) - 1 as place)
 """
@@ -74,6 +76,30 @@ def parts(marts: Marts, question: Question, kept: list[Row], attribute: str) -> 
         [[item["attribute"], item["attribute_value"]] for item in kept],
     )
     return {row["part"]: row for row in rows}
+
+
+def explanations(marts: Marts, wanted: list[tuple[Question, str]]) -> dict[tuple[Question, str], list[Row]]:
+    """Rows of `explain_subgroup` for each question and subgroup_id, mined or not."""
+    found: dict[tuple[Question, str], list[Row]] = {key: [] for key in wanted}
+    for batch in in_batches(marts, list(found)):
+        asked = [(n, group, model, metric.name, old) for n, ((model, metric, old), group) in enumerate(batch)]
+        sql = """
+            select number, explained.* from (
+                select unnest(?) as number, unnest(?) as group_id, unnest(?) as new_name,
+                    unnest(?) as metric_name, unnest(?::text[]) as old_name
+            ),
+            explain_subgroup(new_name, group_id, of_metric := metric_name, old_model := old_name) explained
+            order by abs(shapley) desc, item
+        """
+        for row in marts.rows(sql, *map(list, zip(*asked, strict=True))):
+            found[batch[row["number"]]].append(row)
+    return found
+
+
+def in_batches(marts: Marts, groups: list[T]) -> list[list[T]]:
+    """On a small study a stored macro takes longer to plan than to run, so groups share a call."""
+    size = max(1, _ROWS_AT_ONCE // marts.info["n_utterances"])
+    return [groups[first : first + size] for first in range(0, len(groups), size)]
 
 
 def those_that_fit(marts: Marts, models: list[str], findings: list[str], n_numbers: int) -> list[str]:

@@ -1,8 +1,8 @@
 """The rows that charts draw, the same in the report and in a notebook."""
 
-from misheard.queries import answers, wording
+from misheard.queries import wording
 from misheard.queries.answers import Comparison, Weaknesses
-from misheard.queries.marts import Marts, Row
+from misheard.queries.marts import Row
 from misheard.queries.report.question import Question
 from misheard_ingest.notes import counted
 
@@ -31,12 +31,19 @@ def finding_row(row: Row, question: Question, unit: str) -> Row:
     }
 
 
-def shapley_rows(marts: Marts, group: Row, question: Question) -> list[Row]:
-    found = answers.explanation(marts, group, *question)
-    baseline = [{"label": "Change for everyone", "amount": found.baseline, "role": "baseline"}]
-    shares = [{"label": row["item"], "amount": row["shapley"], "role": "item"} for row in found.items]
-    total = {"label": "This group", "amount": found.total, "role": "total"}
-    return [] if found.total is None else [*([] if question.old is None else baseline), *shares, total]
+def shapley_rows(
+    question: Question, items: list[Row], baseline: float | None, total: float | None
+) -> list[Row]:
+    """`items` are rows of `explain_subgroup`. A pair's start from the `baseline`, its overall gain."""
+    start = (
+        []
+        if question.old is None
+        else [{"label": "Change for everyone", "amount": baseline, "role": "baseline"}]
+    )
+    shares = [{"label": row["item"], "amount": row["shapley"], "role": "item"} for row in items]
+    return (
+        [] if total is None else [*start, *shares, {"label": "This group", "amount": total, "role": "total"}]
+    )
 
 
 def speaker_rows(speakers: list[Row], *, named: bool) -> list[Row]:

@@ -44,7 +44,7 @@ def shapley(
 ) -> Chart:
     """What each of a subgroup's items adds to its divergence or, from the overall gain, to its gain."""
     question, found = asked(marts, model, metric, old), marts.subgroup(subgroup)
-    rows = shapley_rows(marts, found, question)
+    rows = _explained(marts, found, question)
     return _of_differences("shapley", found["subgroup"], rows, question)
 
 
@@ -59,7 +59,7 @@ def side_by_side(
 ) -> Chart:
     """Two subgroups' Shapley values on one scale."""
     question, both = asked(marts, model, metric, old), [marts.subgroup(left), marts.subgroup(right)]
-    panels = [shapley_rows(marts, found, question) for found in both]
+    panels = [_explained(marts, found, question) for found in both]
     rows = [row | {"panel": n} for n, panel in enumerate(panels) for row in panel]
     titles = [found["subgroup"] for found in both]
     return _of_differences("side_by_side", "two subgroups", rows, question, titles=titles)
@@ -143,6 +143,11 @@ def speakers(
     [most] = Members(marts, [Asked(question, found, _overall(marts, question))]).speakers()
     rows = speaker_rows(most, named=True)
     return _of_values(f"speakers in {found['subgroup']}", rows, question, "this speaker, in this group")
+
+
+def _explained(marts: Marts, group: Row, question: Question) -> list[Row]:
+    found = answers.explanation(marts, group, *question)
+    return shapley_rows(question, found.items, found.baseline, found.total)
 
 
 def _overall(marts: Marts, question: Question) -> float | None:

@@ -18,6 +18,8 @@ def described(row: Row, question: Question, overall: Row, unit: str) -> Row:
         "doubt": _doubt(row),
         "to_collect": to_collect(row, unit),
         "is_searched": "subgroup_id" in row,
+        "shapley": None,
+        "values": None,
     }
 
 

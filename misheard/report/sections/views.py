@@ -59,16 +59,39 @@ def add_details(marts: Marts, views: list[View], *, with_utterances: bool) -> li
         view.page["coverage"] = coverage(marts, question)
         view.page["histogram"] = subgroups.histogram(marts, question)
         view.page["shares"] = _shares(marts, question)
-        for row, page in zip(view.found, view.page["findings"], strict=True):
+        for page in view.page["findings"]:
             page["speakers"] = _speakers(next(speakers), named=with_utterances)
-            # The page explains the others from its own table of subgroups.
-            is_unlisted = page["is_searched"] and page["subgroup"] is None
-            page["shapley"] = shapley_rows(marts, row, question) if is_unlisted else None
             opened.append(Opened(question, page, next(telling, [])))
         room -= size_of(view.page) - before
         if room < 0:
             break
     return opened
+
+
+def explain_unlisted(marts: Marts, views: list[View], models: list[str]) -> None:
+    """The page works out the others from its table of subgroups, which has no learned ranges."""
+    unlisted = [
+        (view, row, page)
+        for view in views[: limits.DETAILED_VIEWS]
+        for row, page in zip(view.found, view.page["findings"], strict=True)
+        if page["is_searched"] and page["subgroup"] is None
+    ]
+
+    def questions(view: View) -> list[Question]:
+        """A model's finding is also set beside every other model."""
+        return (
+            [view.question]
+            if view.question.old
+            else [Question(name, view.question.metric) for name in models]
+        )
+
+    wanted = [(question, row["subgroup_id"]) for view, row, _ in unlisted for question in questions(view)]
+    found = subgroups.explanations(marts, wanted)
+    for view, row, page in unlisted:
+        items = found[view.question, row["subgroup_id"]]
+        page["shapley"] = shapley_rows(view.question, items, view.overall.get("gain"), page["difference"])
+        explained = (found[question, row["subgroup_id"]] for question in questions(view))
+        page["values"] = [rows[0]["metric_value"] if rows else None for rows in explained]
 
 
 def _speakers(rows: list[Row], *, named: bool) -> Row:

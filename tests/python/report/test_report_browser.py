@@ -259,7 +259,13 @@ def test_a_finding_outside_the_pages_subgroups_is_still_explained(browser, small
     monkeypatch.setattr(limits, "CATALOGUE_NUMBERS", 0)
     write_report(small, tmp_path / "a.html")
     with opened(browser, tmp_path / "a.html") as page:
-        chart = charts.shapley(small, page.inner_text(".finding[open] .label"), "old")
+        chart = charts.shapley(small, label := page.inner_text(".finding[open] .label"), "old")
+        assert spoken(page, ".finding[open] .panel:has-text('What drives it')") == spoken_by(chart) != []
+        [gain] = small.rows("from subgroup_gain where model_to = 'new' and subgroup = ?", label)
+        other = wording.size_and_direction(gain["gain"], small.metric())
+        assert spoken(page, ".finding[open] .panel:has-text('another model')") == [f"new: {other}"]
+        choose(page, model="new", old="old")
+        chart = charts.shapley(small, page.inner_text(".finding[open] .label"), "new", old="old")
         assert spoken(page, ".finding[open] .panel:has-text('What drives it')") == spoken_by(chart) != []
 
 

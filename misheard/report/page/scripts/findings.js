@@ -47,7 +47,7 @@ function showFindings(asked) {
     const none = element("p.note", "No finding and no lead. Coverage, below, shows how large a gap could still hide.");
     return drawNothing(byId("findings-chart"), asked.view ? none : leftOut("these findings"));
   }
-  const rows = findings.map(({ speakers, examples, shapley, ...row }) => row);
+  const rows = findings.map(({ speakers, examples, shapley, values, ...row }) => row);
   draw(byId("findings-chart"), "findings", rows, differenceParameters(asked), (place) => {
     cards[place].open = true;
     cards[place].scrollIntoView();
@@ -107,10 +107,12 @@ function who(asked, { speakers }) {
   return panel("Its speakers", note, "dumbbell", rows, dumbbellParameters(asked, "this speaker, in this group"));
 }
 
-function otherModels(asked, { subgroup }) {
-  if (asked.isPair || subgroup === null || report.models.length < 2) return null;
+function otherModels(asked, { subgroup, values }) {
+  if (asked.isPair || (subgroup === null && !values) || report.models.length < 2) return null;
+  values ??= series[asked.place.metric].map((one) => one.values[subgroup]);
+  const before = values[asked.place.model];
   const rows = report.models
-    .map((label, model) => ({ label, ...valuesOf(question(asked.place.metric, model, asked.place.model), subgroup) }))
+    .map((label, model) => ({ label, before, after: values[model], difference: minus(values[model], before) }))
     .filter((row, model) => model !== asked.place.model && row.difference !== null)
     .sort((a, b) => improvement(b.difference - a.difference, asked.metric));
   const note = rows.length > 3 ? `The 3 best of the ${rows.length} others on this group.` : "On this group.";
