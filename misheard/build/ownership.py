@@ -4,6 +4,7 @@ The proof is a mark at the end of a relation's comment. macros/project/ownership
 """
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -61,7 +62,7 @@ def drop(connection: DuckDBPyConnection, relation: Relation) -> None:
 def drop_own_relations(connection: DuckDBPyConnection, version: int) -> list[Relation]:
     """Empty a warehouse of Misheard's relations. Returns the user's that hold a name which a build needs."""
     needed = {("raw", name, False) for name in raw_table_names()} | {
-        ("main" if layer == "marts" else layer, path.stem, path.parent.name == "functions")
+        ("main" if layer == "marts" else layer, path.stem, _is_stored_macro(path))
         for layer, path in model_files()
     }
     in_the_way = []
@@ -81,6 +82,10 @@ def mark_raw_tables(connection: DuckDBPyConnection) -> None:
 def mark_table(connection: DuckDBPyConnection, schema: str, name: str) -> None:
     mark = _mark(schema, name).replace("'", "''")
     connection.execute(f"comment on table {quoted(schema, name)} is '{mark}'")
+
+
+def _is_stored_macro(model: Path) -> bool:
+    return model.parent.name == "functions" or "replaced_function" in model.read_text(encoding="utf-8")
 
 
 def _mark(schema: str, name: str) -> str:

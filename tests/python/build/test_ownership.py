@@ -43,6 +43,7 @@ def test_all_that_a_run_builds_is_marked_and_nothing_else_is_dropped(db):
         ("create or replace view findings as select 1", "main.findings"),
         ("drop view coverage; create table Coverage as select 1", "main.Coverage"),
         ("create or replace macro release_check() as table select 1", "main.release_check"),
+        ("create or replace macro mixed_up_with() as table select 1", "main.mixed_up_with"),
         ("create or replace table raw.notes as select 1", "raw.notes"),
     ],
 )

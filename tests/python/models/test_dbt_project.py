@@ -99,6 +99,10 @@ def editable(db, rebuilt_db):
     return connections
 
 
+def is_macro(mart):
+    return mart["config"]["materialized"] == "replaced_function"
+
+
 def relations(db):
     names = query(db, "select table_name from information_schema.tables where table_schema = 'main'")
     return set(names.table_name) - {"weak_spots"}
@@ -139,7 +143,7 @@ def test_every_mart_has_a_key_that_catches_a_repeat(data_tests, marts, editable)
     keys = {
         test["refs"][0]["name"]: test for name, test in data_tests.items() if name.startswith("unique_key")
     }
-    exempt = {name for name, mart in marts.items() if mart["fqn"][2] in ("functions", "estimator")}
+    exempt = {name for name, mart in marts.items() if is_macro(mart) or mart["fqn"][2] == "estimator"}
     assert set(marts) - exempt - set(keys) == {"study_info"}
     for mart in set(keys) - exempt:
         assert any(catches(c, keys[mart], f"insert into {mart} from {mart}") for c in editable), mart
@@ -219,15 +223,15 @@ def test_stored_macros_have_comments(rebuilt_db, marts):
     assert dict(zip(macros.function_name, macros.comment, strict=True)) == {
         name: f"{mart['description'].strip()}\n\nBuilt by Misheard as main.{name}."
         for name, mart in marts.items()
-        if mart["fqn"][2] == "functions"
+        if is_macro(mart)
     }
 
 
 def test_documented_columns_are_the_real_ones(db, marts):
-    assert {name for name, mart in marts.items() if mart["fqn"][2] != "functions"} == relations(db)
+    assert {name for name, mart in marts.items() if not is_macro(mart)} == relations(db)
     for name, mart in marts.items():
         example = mart["description"].partition("\n\n    ")[2]
-        real = query(db, example if mart["fqn"][2] == "functions" else f"from {name} limit 0")
+        real = query(db, example if is_macro(mart) else f"from {name} limit 0")
         assert list(mart["columns"]) == list(real.columns), name
 
 
