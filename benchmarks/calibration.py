@@ -9,13 +9,12 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import hazards, simulated
+from benchmarks import gaps, hazards, simulated
 from benchmarks.simulated import Corpus, Terms
 
 MAX_FALSE_ALARMS = 0.07
@@ -221,12 +220,13 @@ def settled(n_runs: int) -> pd.Series:
 HARMS: dict[str, Callable[[Corpus], np.ndarray | float]] = {
     "1.1 in noise, else −5": lambda corpus: np.where(corpus.values["noise"], 0.011, -0.05),
     "1.1 for one gender, else −5": lambda corpus: np.where(corpus.values["gender"], 0.011, -0.05),
+    "1.1 for one accent, else −5": lambda corpus: np.where(corpus.values["accent"] == 2, 0.011, -0.05),
     "1.1 everywhere": lambda corpus: 0.011,
-    "1.0 everywhere": lambda corpus: TOLERANCE,
+    "none": lambda corpus: 0,
     "5 everywhere": lambda corpus: 0.05,
     "−5 everywhere": lambda corpus: -0.05,
 }
-GATE_CASES = [Case(10), Case(200), Case(None)]
+GATE_CASES = [Case(10), Case(40), Case(200), Case(None)]
 
 
 def verdicts(case: Case, harm: str, n_runs: int) -> pd.Series:
@@ -241,6 +241,22 @@ def verdicts(case: Case, harm: str, n_runs: int) -> pd.Series:
         both_wrong = (draw > 0.45) & (draw < 0.5)
         terms = [(both_wrong | (draw > 1 - fixes), ones), (both_wrong | (draw < breaks), ones)]
         results.append(simulated.release_check(corpus, terms, case.kind, TOLERANCE).overall_verdict[0])
+    return pd.Series({verdict: results.count(verdict) / n_runs for verdict in ("pass", "fail")})
+
+
+def equal_models(n_runs: int) -> pd.Series:
+    """WER on 1,712 utterances by 969 speakers, at a tolerance of 2 points.
+
+    The size, the error rate and the width of the overall interval are those of the Artie Bias Corpus.
+    """
+    results = []
+    for run in range(n_runs):
+        random = np.random.default_rng(run)
+        corpus = Corpus.draw(random, 1712, 969)
+        words = 1 + random.poisson(7.6, len(corpus))
+        chances = simulated.error_chances(random, corpus, 0.24, [0, 0])
+        terms = [(random.binomial(words, random.beta(12 * each, 12 * (1 - each))), words) for each in chances]
+        results.append(simulated.release_check(corpus, terms, "wer", 0.02, "watched").overall_verdict[0])
     return pd.Series({verdict: results.count(verdict) / n_runs for verdict in ("pass", "fail")})
 
 
@@ -294,21 +310,34 @@ def _intervals_table(n_runs: int) -> list[str]:
 
 
 def _gate_table(n_runs: int) -> list[str]:
-    rows = {
-        f"{harm}: {case.speakers or 'no'} speakers": verdicts(case, harm, max(1, n_runs // 3))
-        for harm, case in product(HARMS, GATE_CASES)
+    found = {
+        harm: pd.concat(
+            {f"{case.speakers or 'no'} speakers": verdicts(case, harm, n_runs) for case in GATE_CASES}
+        )
+        for harm in HARMS
     }
-    _show("true harm in points, at a tolerance of 1", rows)
-    return []
+    passes, _ = (
+        _show(f"{verdict}, by true harm", {harm: rates.xs(verdict, level=1) for harm, rates in found.items()})
+        for verdict in ("pass", "fail")
+    )
+    equal = _show("--require watched", {"equal models": equal_models(n_runs)})
+    missed = [harm for harm in HARMS if harm.startswith("1.1") and passes.loc[harm].max() > 0.05]
+    return missed + list(equal.index[equal["pass"] < 0.8])
 
 
-TABLES = {"alarms": _alarms_table, "power": _power_table, "intervals": _intervals_table, "gate": _gate_table}
+TABLES = {
+    "alarms": _alarms_table,
+    "power": _power_table,
+    "intervals": _intervals_table,
+    "gate": _gate_table,
+    "gaps": gaps.gaps_tables,
+}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(TABLES)}; default: all")
-    parser.add_argument("--runs", type=int, default=300, help="for each case; the gate's get a third")
+    parser.add_argument("--runs", type=int, default=300, help="for each case")
     options = parser.parse_args()
     if unknown := set(options.tables) - set(TABLES):
         parser.error(f"no table is called {unknown.pop()}")

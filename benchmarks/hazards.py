@@ -1,4 +1,4 @@
-"""Generated test sets in which no attribute matters and two models are equal, but something else is shared."""
+"""Generated test sets where no attribute matters and two models are equal, but something can mislead."""
 
 from collections.abc import Callable
 from dataclasses import replace

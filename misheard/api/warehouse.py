@@ -11,7 +11,7 @@ import pandas as pd
 from misheard.api.charts import Charts
 from misheard.api.results import Check, Comparison, Explanation, Shown
 from misheard.export.writing import Format, export_marts
-from misheard.queries import answers, gate
+from misheard.queries import answers, explanations, gate
 from misheard.queries.connection import connect_to_warehouse
 from misheard.queries.marts import Marts, Row
 from misheard.report import write_report
@@ -125,12 +125,14 @@ class Warehouse(Shown):
                 marts.pair(old, model)
             if subgroup is not None:
                 row = marts.subgroup(subgroup if isinstance(subgroup, str) else ", ".join(subgroup))
-            elif first := answers.first_finding(marts, model, chosen, old):
+            elif first := explanations.first_finding(marts, model, chosen, old):
                 row = first
             else:
                 raise InputError(f"{model!r} has no finding to explain. Name a subgroup.")
             other = None if against is None else marts.subgroup(against)
-            found = answers.with_context(marts, answers.explanation(marts, row, model, chosen, old), other)
+            found = explanations.with_context(
+                marts, explanations.explanation(marts, row, model, chosen, old), other
+            )
             gaps = _frame(marts, "adjusted_gaps", found.adjusted_gaps)
         return Explanation(
             model,

@@ -119,7 +119,7 @@ class _Analysis:
         indexes = [
             finding.tested
             if finding.tested < search.n_mined and finding.description == search.description(finding.tested)
-            else search.index_of(finding.description)
+            else NOT_SEARCHED
             for finding in listed
         ]
         return {
@@ -132,7 +132,7 @@ class _Analysis:
         }
 
     def _models_affected(self, contrast: Contrast, groups: Groups) -> Rows:
-        """How many models have at least half of this one's gap, in points or in proportion to their errors."""
+        """How many models have half of this one's gap or more, in points or in proportion to errors."""
         peers = [each for each in self._singles if each.series.metric_id == contrast.series.metric_id]
         if contrast.baseline or len(peers) < 2:
             return {}

@@ -18,6 +18,7 @@ class Contrast:
     `within` and `between` are the whole set's variance components: of an utterance about its speaker for each
     unit of denominator, and of speakers' rates. `spread` is how far one utterance's rate typically strays,
     or 1 where none does. `between_units` is as `between`, for each of the sample's units.
+    `skew` is that of the overall gain: positive where a few speakers raise it far more than any lower it.
     """
 
     series: Series
@@ -27,6 +28,7 @@ class Contrast:
     between: float
     spread: float
     between_units: tuple[float, ...]
+    skew: float = 0
 
     @property
     def is_copy(self) -> bool:
@@ -75,6 +77,7 @@ class _Moments:
     def __init__(self, sample: Sample, all_series: list[Series]) -> None:
         self._series = all_series
         self._denominators = sorted({series.denominator for series in all_series})
+        self._by_block = sample.block_totals
         self._totals = sample.block_totals.sum(axis=1)
         self._by_utterance = self._by_speaker = self._products(sample.measures)
         if sample.speakers[-1] + 1 < len(sample):
@@ -125,4 +128,13 @@ class _Moments:
         within = max(0, (residual_squares - of_speakers * weight_squares) / total)
         variance = (self._by_utterance[own, own] + self._by_utterance[other, other]) / 2 / weight_squares
         spread = float(variance**0.5) or 1
-        return Contrast(series, baseline, self._totals, float(within), of_speakers, spread, of_units)
+        skew = self._skew(series, baseline, spread) if baseline else 0
+        return Contrast(series, baseline, self._totals, float(within), of_speakers, spread, of_units, skew)
+
+    def _skew(self, new: Series, old: Series, spread: float) -> float:
+        after, before = (
+            self._by_block[each.numerator] - each.rate(self._totals) * self._by_block[each.denominator]
+            for each in (new, old)
+        )
+        pulls = (after - before) / spread
+        return float(np.nan_to_num(divide(np.sum(pulls**3), np.sum(pulls**2) ** 1.5)))

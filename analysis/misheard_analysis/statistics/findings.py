@@ -11,7 +11,7 @@ from misheard_analysis.statistics.contrasts import Contrast
 from misheard_analysis.statistics.doubts import Doubts
 from misheard_analysis.statistics.folding import Folder
 from misheard_analysis.statistics.intervals import Estimates
-from misheard_analysis.statistics.search import WHOLE_SET, Search
+from misheard_analysis.statistics.search import NOT_SEARCHED, WHOLE_SET, Search
 from misheard_analysis.statistics.series import divide
 from misheard_analysis.statistics.significance import ALPHA, MaxT
 
@@ -32,8 +32,12 @@ LEAD_T = 2
 
 @dataclass(eq=False)
 class Finding:
-    """`tested` is the subgroup whose test stands for it. `covers` has the confirmed items that it explains."""
+    """`tested` is the subgroup whose test stands for it, and `origin` the one that it was sharpened from.
 
+    `covers` has the confirmed items that it explains.
+    """
+
+    origin: int
     tested: int
     description: list[int]
     bits: np.ndarray
@@ -49,7 +53,7 @@ def lead_threshold(contrast: Contrast, sums: np.ndarray) -> np.ndarray:
 
 
 class Chooser:
-    """Effects are in units of the contrast's spread. Divergences are listed only where they are for the worse."""
+    """Effects are in units of the contrast's spread. Of divergences, only weaknesses are listed."""
 
     def __init__(self, search: Search, contrast: Contrast, test: MaxT, sums: np.ndarray) -> None:
         self._search, self._contrast, self._test, self._sums = search, contrast, test, sums
@@ -80,8 +84,9 @@ class Chooser:
                 continue
             shapes.add(shape)
             description = ranges.sharpened(self._contrast, finding.description, np.sign(finding.effect))
-            if description != finding.description:
+            if description != finding.description and all(description != each.description for each in found):
                 finding = self._described(index, description)
+                shapes.add((ranges.shape(description), is_positive))
             folder.add((finding.bits, finding.effect))
             found.append(finding)
             counts[is_positive] += 1
@@ -93,7 +98,7 @@ class Chooser:
         """Those that hold against every doubt, if need be as they were tested; and the rest."""
         confirmed, doubted = [], []
         for finding, holds in zip(found, self._hold(found), strict=True):
-            tested = self._as_tested(finding.tested)
+            tested = self._as_tested(finding.origin)
             if holds:
                 confirmed.append(finding)
             elif finding.description != tested.description and self._hold([tested])[0]:
@@ -180,7 +185,7 @@ class Chooser:
     def _least_significant(self) -> np.ndarray:
         """How much of each effect would be significant alone: by the test, or else by Bonferroni's bound.
 
-        Whatever overlaps a real weakness is significant too, so the luckiest of those must not count as another.
+        Whatever overlaps a real weakness is significant too, and its luckiest must not count as another.
         """
         test = self._test
         by_test = np.abs(self._effects) * divide(test.critical_value(), test.statistics)
@@ -196,12 +201,12 @@ class Chooser:
 
     def _as_tested(self, index: int) -> Finding:
         [bits] = self._search.overlaps.bits([index])
-        return Finding(index, self._search.description(index), bits, float(self._effects[index]))
+        return Finding(index, index, self._search.description(index), bits, float(self._effects[index]))
 
     def _described(self, index: int, description: list[int]) -> Finding:
         sample, contrast = self._search.sample, self._contrast
         inside = sample.has(description)
         effect = contrast.effect(np.array([column[inside].sum(dtype=float) for column in sample.measures]))
-        return Finding(
-            index, description, self._search.overlaps.bits_of(description), float(effect) / contrast.spread
-        )
+        mined, bits = self._search.index_of(description), self._search.overlaps.bits_of(description)
+        tested = index if mined == NOT_SEARCHED else mined
+        return Finding(index, tested, description, bits, float(effect) / contrast.spread)

@@ -1,4 +1,4 @@
-"""Several groups of utterances at once, each split into cells: by default, its rows in one pool of speakers."""
+"""Several groups of utterances at once, each split into cells: by default, a pool of speakers each."""
 
 from functools import cached_property
 
@@ -31,7 +31,7 @@ class Groups:
 
     @cached_property
     def by_unit(self) -> list[tuple["Groups", "Groups"]]:
-        """For each of the sample's units, these groups with a cell for each unit, and each unit and speaker."""
+        """For each of the sample's units, these groups split by unit, and by unit and speaker."""
         group_of_row = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
         splits = []
         for unit in self.sample.units:

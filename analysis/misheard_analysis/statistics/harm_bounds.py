@@ -1,91 +1,86 @@
 """The bounds on a gain that the release check judges by."""
 
 import numpy as np
-from scipy.special import betaincinv, ndtri
+from scipy.special import ndtri
 
 from misheard_analysis.statistics.doubts import Doubts
 from misheard_analysis.statistics.groups import Groups
-from misheard_analysis.statistics.intervals import Estimates, t_quantile
+from misheard_analysis.statistics.intervals import Estimates, t_quantile, unit_quantile
 from misheard_analysis.statistics.series import Series, divide
 from misheard_analysis.statistics.significance import ALPHA
 
-# One-sided. A little under 5%, since harm is skewed and the tighter of two bounds is taken.
-SAFE_TAIL = 0.045
+# Harm is at most the new errors less any share of the old ones. A small share gives the tighter bound where
+# the old model fails some speakers badly, since how much they gain is no risk.
+_OLD_SHARES = np.array([[1], [0.7], [0.4], [0]])
+_SAFE_TAIL = 0.048  # a little under 5%, since the tightest of several bounds is taken
+_BORROWED_SPEAKERS = 3  # what the whole set's variance counts for in a group's
 _UNSEEN_ERRORS = 3
 
 
 def gain_bounds(estimates: Estimates, doubts: Doubts, n_groups: np.ndarray | int) -> dict[str, np.ndarray]:
-    """`safe` holds the gain in each group, and a pass rests on it. `sure` holds it in `n_groups` at once, and
-    a failure rests on it. `likely` is the narrower of the plain interval and a sure one for typical speakers."""
-    effects, tail = estimates.effects, ALPHA / 2 / n_groups
-    typical = np.maximum(-ndtri(tail) * np.sqrt(estimates.expected_variances), estimates.least_margins(tail))
-    typical[doubts.rests_on_one_utterance(np.abs(effects) > typical)] = np.inf
-    margins = {
-        "safe": estimates.margins(SAFE_TAIL, _expected_at_own_level(estimates)),
-        "sure": estimates.margins(tail),
-        "likely": np.minimum(estimates.margins(ALPHA / 2), typical),
-    }
-    bounds = {f"{name}_low": effects - margin for name, margin in margins.items()}
-    bounds |= {f"{name}_high": effects + margin for name, margin in margins.items()}
-    new, old = estimates.contrast.series, estimates.contrast.baseline
-    if old and new.counts_errors and new.denominator == old.denominator:
-        rising, falling = (new, old)[:: -new.better_sign]  # whose errors raise the gain, and whose lower it
-        bounds["safe_high"] = _tighter(bounds["safe_high"], _by_ratio(estimates, rising, falling))
-        bounds["safe_low"] = -_tighter(-bounds["safe_low"], _by_ratio(estimates, falling, rising))
-    return bounds
+    """A pass rests on `safe`, a one-sided bound for each group. A failure rests on `sure`, which holds for
+    `n_groups` at once. So does `likely`, if a group's speakers differ no more than the whole set's."""
+    contrast, effects, tail = estimates.contrast, estimates.effects, ALPHA / 2 / n_groups
+    likely = np.maximum(-ndtri(tail) * np.sqrt(estimates.expected_variances), estimates.least_margins(tail))
+    likely[doubts.rests_on_one_utterance(np.abs(effects) > likely)] = np.inf
+    sure = estimates.margins(tail)
+    bounds = {"sure_low": effects - sure, "sure_high": effects + sure}
+    bounds |= {"likely_low": effects - likely, "likely_high": effects + likely}
+    if contrast.baseline and not contrast.is_copy:
+        # The gain rises with the errors of the first of these, and falls with those of the second.
+        rising, falling = (contrast.series, contrast.baseline)[:: -contrast.series.better_sign]
+        low, high = -_most_harm(estimates, falling, rising), _most_harm(estimates, rising, falling)
+        return bounds | {"safe_low": low, "safe_high": high}
+    return bounds | {"safe_low": effects, "safe_high": effects}
 
 
-def _tighter(bounds: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.where(others < bounds, others, bounds)
+def _most_harm(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
+    """With 95% confidence, in each group."""
+    groups, whole, counts = estimates.groups, estimates.whole, new.counts_errors
+    shares = _OLD_SHARES if counts else _OLD_SHARES[:1]
+    new_rate, old_rate = (
+        divide(each.errors(groups.sums), groups.sums[each.denominator])
+        if counts
+        else -each.better_sign * each.value(groups.sums)
+        for each in (new, old)
+    )
+    harms = new_rate - shares * old_rate
+
+    def variances(of: Groups) -> np.ndarray:
+        after, before = of.pulls(new), of.pulls(old)
+        squares, products, old_squares = (of.total(each) for each in (after**2, after * before, before**2))
+        return np.asarray(np.maximum(squares - 2 * shares * products + shares**2 * old_squares, 0))
+
+    of_whole = variances(whole)
+    expected = _expected_at_own_level(estimates, new, old) * np.nan_to_num(
+        divide(of_whole, of_whole[:1]), nan=1
+    )
+    own, borrowed = estimates.speakers - 1, np.minimum(estimates.lenders - 1, _BORROWED_SPEAKERS)
+    variance = np.where(
+        borrowed > 0, divide(own * variances(groups) + borrowed * expected, own + borrowed), expected
+    )
+    quantile = t_quantile(own + borrowed + 1, _SAFE_TAIL)
+    square = quantile**2 * variance
+    for unit, by_speaker in groups.by_unit:
+        added = np.maximum(variances(unit) - variances(by_speaker), 0)
+        # That the old model failed on a few sentences is no risk either.
+        square += unit_quantile(unit, estimates.contrast, _SAFE_TAIL) ** 2 * np.minimum(added, added[-1])
+    # Errors beyond those seen would bring variance of their own, so it is taken at the bound, as Wilson does.
+    step = counts * divide(quantile**2, estimates.contrast.weight(groups.sums))
+    plain, start = harms + np.sqrt(square), np.maximum(harms, 0)
+    grown = harms + step / 2 + np.sqrt(np.maximum(square + step * (harms - start) + step**2 / 4, 0))
+    bounds = np.where(plain >= start, grown, plain).min(axis=0)
+    return np.where(whole.n_cells > 1, bounds, np.nan)  # one speaker cannot show how speakers differ
 
 
-def _expected_at_own_level(estimates: Estimates) -> np.ndarray:
+def _expected_at_own_level(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
     """Two models cannot differ much in a group where both seldom err."""
     contrast, sums = estimates.contrast, estimates.groups.sums
-    if not (contrast.baseline and contrast.series.counts_errors):
+    if not new.counts_errors:
         return estimates.expected_variances
 
     def rate(of: np.ndarray, unseen: float) -> np.ndarray:
-        both = (contrast.series, contrast.baseline or contrast.series)
-        return divide(sum(each.errors(of) for each in both) + unseen, contrast.weight(of))
+        return divide(new.errors(of) + old.errors(of) + unseen, contrast.weight(of))
 
     level = np.fmin(divide(rate(sums, _UNSEEN_ERRORS), rate(contrast.totals, 0)), 1)
     return np.asarray(level * contrast.expected_variance(sums, level * estimates.concentration))
-
-
-def _by_ratio(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
-    """Where the ratio of new errors to old is surely under 1, a bound on the rise in errors; else NaN.
-
-    A speaker who gains hugely widens the interval of a difference, but can only lower a ratio to 0.
-    """
-    groups, whole = estimates.groups, estimates.whole
-    errors = new.errors(groups.sums), old.errors(groups.sums)
-    quantile = t_quantile(estimates.speakers, SAFE_TAIL) / ndtri(SAFE_TAIL)
-    splits = [
-        (groups, whole),
-        *((own, all_) for (own, _), (all_, _) in zip(groups.by_unit, whole.by_unit, strict=True)),
-    ]
-    clumping = np.ones(len(quantile))
-    for own, everyone in splits:
-        (own_clumping, own_size), (usual, usual_size) = (
-            _clumping(each, new, old) for each in (own, everyone)
-        )
-        expected = 1 + np.maximum(usual - 1, 0) * np.minimum(divide(own_size - 1, usual_size - 1), 1)
-        clumping = np.fmax(clumping, np.fmax(own_clumping, expected))
-    clumping *= quantile**2
-    share = betaincinv(errors[0] / clumping + 1, errors[1] / clumping, 1 - SAFE_TAIL)
-    is_lower = (share < 0.5) & (estimates.speakers >= 2)
-    return np.where(is_lower, 0, np.nan)
-
-
-def _clumping(groups: Groups, new: Series, old: Series) -> tuple[np.ndarray, np.ndarray]:
-    """The variance of the new model's share of both models' errors, against that of independent errors; and
-    the errors in a typical cell."""
-    fresh = new.errors(groups.cells).astype(float)
-    both = fresh + old.errors(groups.cells)
-    total = groups.total(both)
-    share = divide(groups.total(fresh), total)
-    residuals = np.square(fresh - np.repeat(share, groups.n_cells) * both)
-    visible = 1 - divide(both, np.repeat(total, groups.n_cells))
-    squares = groups.total(np.nan_to_num(divide(residuals, visible)))
-    return divide(squares, total * share * (1 - share)), divide(groups.total(both**2), total)

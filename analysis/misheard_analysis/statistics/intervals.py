@@ -45,18 +45,17 @@ class Estimates:
 
     def unit_margins(self, tail: Tail) -> list[np.ndarray]:
         return [
-            _unit_quantile(split, self.contrast, tail) * np.sqrt(variance)
+            unit_quantile(split, self.contrast, tail) * np.sqrt(variance)
             for (split, _), variance in zip(self.groups.by_unit, self.unit_variances, strict=True)
         ]
 
-    def margins(self, tail: Tail, expected_variances: np.ndarray | None = None) -> np.ndarray:
+    def margins(self, tail: Tail) -> np.ndarray:
         """The wider of the group's own and one like the whole set's. NaN in a study of one speaker."""
         if self.contrast.is_copy:
             return np.zeros(len(self.effects))
-        expected = self.expected_variances if expected_variances is None else expected_variances
         by_speaker = np.maximum(
             t_quantile(self.speakers, tail) * np.sqrt(self.own_variances),
-            t_quantile(self.lenders, tail) * np.sqrt(expected),
+            t_quantile(self.lenders, tail) * np.sqrt(self.expected_variances),
         )
         margins = np.sqrt(sum(map(np.square, self.unit_margins(tail)), by_speaker**2))
         return np.asarray(np.maximum(margins, self.least_margins(tail)))
@@ -117,7 +116,7 @@ def value_interval(contrast: Contrast, whole: Groups) -> tuple[np.ndarray, np.nd
         variance(whole), within_speakers
     )
     for split, by_speaker in whole.by_unit:
-        square += _unit_quantile(split, contrast, tail) ** 2 * np.maximum(
+        square += unit_quantile(split, contrast, tail) ** 2 * np.maximum(
             variance(split) - variance(by_speaker), 0
         )
     value, margin = contrast.overall, np.sqrt(square)
@@ -137,7 +136,7 @@ def t_quantile(n_units: np.ndarray, tail: Tail) -> np.ndarray:
     return np.asarray(stdtrit(np.maximum(n_units - 1, 1), 1 - tail))
 
 
-def _unit_quantile(split: Groups, contrast: Contrast, tail: Tail) -> np.ndarray:
+def unit_quantile(split: Groups, contrast: Contrast, tail: Tail) -> np.ndarray:
     """A handful of sentences that everyone reads is a design more than a sample, and must not veto all."""
     return t_quantile(np.fmax(split.effective_speakers(contrast.series), MIN_SPEAKERS), tail)
 

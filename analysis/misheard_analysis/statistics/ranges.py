@@ -7,14 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from misheard_analysis.statistics.conditions import ANY, Condition
-from misheard_analysis.statistics.contrasts import Contrast
+from misheard_analysis.statistics.contrasts import ROUNDING, Contrast
 from misheard_analysis.statistics.sample import Sample, count_bits
 
 _GRID_RATIO = 1.5  # between the sizes of neighbouring ranges
 _MAX_EDGES = 400
 _ROWS_FOR_EDGES = 100_000
 # What a better edge must add to the squared t: more than the luckiest one would, and more than a trifle.
-_EDGE_COST, _EDGE_SHARE = 10, 0.05
+_EDGE_COST, _EDGE_SHARE = 10, 0.1
+_TIE, _TIE_SHARE = 1, 0.005
 
 
 @dataclass(frozen=True)
@@ -64,17 +65,13 @@ class Ranges:
         return found
 
     def sharpened(self, contrast: Contrast, description: list[int], sign: float) -> list[int]:
-        """Move each edge in turn to where it best sets the group apart. A bin stays unless it is far off."""
+        """Move each edge in turn to where it best sets the group apart, or drop it if it hardly does."""
         description = list(description)
         for position, condition_id in enumerate(description):
-            is_bin = condition_id in self._bins
-            condition = self._as_range(condition_id)
-            if condition.item is None:
+            if self._as_range(condition_id).item is None:
                 others = description[:position] + description[position + 1 :]
-                if better := self._best_range(contrast, condition, others, sign, is_bin):
-                    bins = (item for item, same in self._bins.items() if same == better)
-                    description[position] = next(bins, None) or self._sample.conditions.id_of(better)
-        return description
+                description[position] = self._best_range(contrast, condition_id, others, sign)
+        return sorted(each for each in description if each != ANY)
 
     def shape(self, description: list[int]) -> frozenset[object]:
         """The description without its edges' values."""
@@ -114,34 +111,47 @@ class Ranges:
                     seen.add(ends)
                     yield place, Condition(numeric.column, None, *ends)
 
-    def _best_range(
-        self, contrast: Contrast, start: Condition, others: list[int], sign: float, is_bin: bool
-    ) -> Condition | None:
+    def _best_range(self, contrast: Contrast, condition_id: int, others: list[int], sign: float) -> int:
+        sample, start = self._sample, self._as_range(condition_id)
         edges = np.array([-np.inf, *self._edges[start.column], np.inf])
-        inside = self._sample.has(others)
-        codes = self._codes_of(start.column)[inside]
-        by_code = [np.bincount(codes, minlength=len(edges))]
-        by_code += [np.bincount(codes, column[inside], len(edges)) for column in self._sample.measures]
-        below = np.pad(np.cumsum(by_code, axis=1), [(0, 0), (1, 0)])  # each edge's sums at or under it
+        digits = np.array([len(np.format_float_scientific(edge).partition("e")[0]) for edge in np.abs(edges)])
+        rows = np.flatnonzero(sample.has(others))
+        terms = [np.ones(len(rows)), *(column.take(rows) for column in sample.measures)]
+        codes = self._codes_of(start.column).take(rows)
+        by_code = np.array([np.bincount(codes, column, len(edges)) for column in terms])
+        below = np.pad(by_code[:, :-1].cumsum(axis=1), [(0, 0), (1, 0)])  # each edge's sums at or under it
 
         def merits(sums: np.ndarray) -> np.ndarray:
             effects = sign * contrast.effect(sums[1:])
-            variances = contrast.expected_variance(sums[1:]) + contrast.spread**2 * 1e-12
+            variances = contrast.expected_variance(sums[1:]) + contrast.spread**2 * ROUNDING
             return np.where((effects > 0) & (sums[0] >= self._min_count), effects**2 / variances, 0)
 
-        everywhere = np.arange(len(edges))
-        low, high = np.abs(np.arctan(edges)[:, None] - np.arctan([start.low, start.high])).argmin(axis=0)
+        def best(sums: np.ndarray) -> int:
+            """The roundest of the edges that are about as good as any."""
+            found = merits(sums)
+            return int(np.lexsort((-found, digits, found < found.max() * (1 - _TIE_SHARE) - _TIE))[0])
+
+        low, high = np.searchsorted(edges, [start.low, start.high])
         if np.isfinite(start.low):
-            low = merits(below[:, [high]] - below[:, everywhere]).argmax()
+            low = best(below[:, [high]] - below)
         if np.isfinite(start.high):
-            high = merits(below[:, everywhere] - below[:, [low]]).argmax()
-        inside &= start.holds(self._sample.columns[start.column])
-        at_start = [np.count_nonzero(inside), *(column[inside].sum() for column in self._sample.measures)]
-        before, after = merits(np.column_stack([at_start, below[:, high] - below[:, low]]))
-        needed = before * (1 + _EDGE_SHARE) + _EDGE_COST if is_bin else before
-        if after <= needed or np.isinf(edges[[low, high]]).all():
-            return None
-        return Condition(start.column, None, float(edges[low]), float(edges[high]))
+            high = best(below - below[:, [low]])
+        at_start = start.holds(sample.columns[start.column].take(rows))
+        candidates = (
+            [column[at_start].sum() for column in terms],
+            below[:, high] - below[:, low],
+            by_code.sum(axis=1),
+        )
+        before, after, without = merits(np.column_stack(candidates))
+        is_bin = condition_id in self._bins
+        if after <= (_beyond(before) if is_bin else 0) or np.isinf(edges[[low, high]]).all():
+            return condition_id
+        if any(others) and after <= _beyond(without):
+            return ANY
+        moved = Condition(start.column, None, float(edges[low]), float(edges[high]))
+        return next(
+            (item for item, same in self._bins.items() if same == moved), 0
+        ) or sample.conditions.id_of(moved)
 
     def _codes_of(self, column: int) -> np.ndarray:
         """How many edges each value is above. A missing value is beyond even infinity."""
@@ -149,6 +159,10 @@ class Ranges:
             edges = [*self._edges[column], np.inf]
             self._codes[column] = np.searchsorted(edges, self._sample.columns[column]).astype(np.uint16)
         return self._codes[column]
+
+
+def _beyond(merit: float) -> float:
+    return merit * (1 + _EDGE_SHARE) + _EDGE_COST
 
 
 def _round_edges(values: np.ndarray) -> np.ndarray:

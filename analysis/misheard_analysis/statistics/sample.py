@@ -33,7 +33,7 @@ class Utterances:
 
 
 class Unit(NamedTuple):
-    """Something that several speakers share: each row's number for it, and for it and the speaker together."""
+    """Something that several speakers share: each row's number for it, and for it and the speaker."""
 
     name: str
     codes: np.ndarray

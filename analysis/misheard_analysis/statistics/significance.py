@@ -19,7 +19,8 @@ SEED = 20230604
 ONE_ITEM, TWO_ITEMS, LONGER, RANGE, RANGE_AND_ITEM = range(5)
 _SHARES = np.array([0.5, 0.22, 0.1, 0.11, 0.07])
 _WEAKNESS_SHARE = 0.85  # of a divergence's: nobody acts on a strength
-_MARGIN_FOR_SKEW = [1.05, 1.0]
+_MARGIN_FOR_SKEW = 1.025  # on a divergence: flips assume symmetry, which one model's errors lack
+_MARGIN_PER_SKEW = 0.5  # on a gain, for each unit of its skew
 # A flip of speakers who add nothing ties with the observed value, and rounding must not break the tie.
 _TIES = 1e-5
 # Both keep the work in the processor's cache.
@@ -86,8 +87,8 @@ def run_tests(
             share = own_share(contrast)
             variance = share * np.einsum("bs,bs->s", pulls, pulls) + (1 - share) * expected
             # A group with no errors has almost no variance of its own, so the expected one is a floor.
-            floored = np.maximum(variance, expected) * _margin_for_skew(contrast)
-            statistics = divide(contrast.effect(batch.sums), np.sqrt(floored))
+            effects = contrast.effect(batch.sums)
+            statistics = divide(effects, np.sqrt(np.maximum(variance, expected)) * _margin(contrast, effects))
             if not contrast.baseline:
                 statistics *= batch.has_enough_speakers(contrast.series)
             signed[number, indexes] = np.nan_to_num(statistics) * (1 - _TIES)
@@ -98,8 +99,11 @@ def run_tests(
     return sums, [_weighted(*each, kinds) for each in zip(contrasts, signed, errors, extremes, strict=True)]
 
 
-def _margin_for_skew(contrast: Contrast) -> float:
-    return _MARGIN_FOR_SKEW[contrast.baseline is not None]
+def _margin(contrast: Contrast, effects: np.ndarray) -> np.ndarray | float:
+    """Where a model fails rarely but badly, a group that escaped by luck looks surely better."""
+    if not contrast.baseline:
+        return _MARGIN_FOR_SKEW
+    return np.asarray(1 + _MARGIN_PER_SKEW * np.maximum(-contrast.skew * np.sign(effects), 0))
 
 
 def _kinds(subgroups: np.ndarray, n_items: int) -> np.ndarray:
@@ -115,9 +119,8 @@ def _weighted(
     # Each flip stands for its opposite too, which swaps the directions.
     null = np.concatenate([extremes, extremes[:, ::-1]], axis=2)
     sides = [0.5, 0.5] if contrast.baseline else [_WEAKNESS_SHARE, 1 - _WEAKNESS_SHARE]
-    shares = np.outer(_SHARES, sides[:: -contrast.series.better_sign]) / _SHARES[
-        null.any(axis=(1, 2))
-    ].sum().clip(ROUNDING)
+    searched = _SHARES[np.unique(kinds)].sum()
+    shares = np.outer(_SHARES / searched, sides[:: -contrast.series.better_sign])
     places = (np.maximum(1 - ALPHA * shares, 0) * (null.shape[2] - 1)).astype(int)
     thresholds = np.take_along_axis(np.sort(null), places[..., None], axis=2).clip(1)
     own = thresholds[kinds, (signed < 0).astype(int), 0]

@@ -38,7 +38,7 @@ def explain(
     """
     from misheard.cli.terminal import print_json
     from misheard.cli.terminal.explanations import show_confusions, show_explanation
-    from misheard.queries import answers
+    from misheard.queries.explanations import explanation, first_finding, with_context
     from misheard.queries.marts import Marts
 
     with Marts(db) as marts:
@@ -49,9 +49,9 @@ def explain(
         asked = marts.subgroup(", ".join(part.strip(", ") for part in subgroup)) if subgroup else None
         other = marts.subgroup(against) if against else None
         explanations = [
-            answers.with_context(marts, answers.explanation(marts, row, name, chosen, old), other)
+            with_context(marts, explanation(marts, row, name, chosen, old), other)
             for name in names
-            if (row := asked or answers.first_finding(marts, name, chosen, old))
+            if (row := asked or first_finding(marts, name, chosen, old))
         ]
         if not explanations:
             raise InputError(
@@ -60,8 +60,8 @@ def explain(
         if as_json:
             print_json(explanations)
             return
-        for explanation in explanations:
-            show_explanation(explanation)
+        for each in explanations:
+            show_explanation(each)
         if len(explanations) == 1:
             [only] = explanations
             confusions = "from subgroup_confusions(?, ?, top := 5)"

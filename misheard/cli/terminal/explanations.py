@@ -2,7 +2,7 @@
 
 from misheard.cli.terminal.output import COLOURS, Cells, print_line, print_table, text
 from misheard.queries import wording
-from misheard.queries.answers import Explanation
+from misheard.queries.explanations import Explanation
 from misheard.queries.marts import Row
 
 BAR_WIDTH = 20

@@ -88,7 +88,7 @@ def show_legend(found: list[Weaknesses]) -> None:
 
 
 def with_watched(listed: list[tuple[str, Row]], watched: list[tuple[str, Row]]) -> list[tuple[str, Row]]:
-    """Rows under their kinds. A watched group stands once, with its own test unless the search confirms it."""
+    """Rows under their kinds. A watched group stands once, by its own test unless the search confirms it."""
     rows = {row.get("subgroup_id") or row["subgroup"]: (kind, row) for kind, row in listed}
     for kind, row in watched:
         key = row["subgroup"] if row["subgroup"] in rows else row["subgroup_id"]

@@ -45,12 +45,13 @@ harms as (
         if(better_sign > 0, 0 - ci_high, ci_low) as harm_low,
         if(better_sign > 0, 0 - ci_low, ci_high) as harm_high,
         if(better_sign > 0, 0 - safe_low, safe_high) as harm_bound,
-        if(better_sign > 0, 0 - likely_high, likely_low) as likely_harm,
+        greatest(if(better_sign > 0, 0 - likely_high, likely_low), if(require = 'all', harm_low, null)) as likely_harm,
         greatest(if(better_sign > 0, 0 - sure_high, sure_low), if(is_significant, harm, null)) as confirmed_harm,
         coalesce(own_tolerance, tolerance) as group_tolerance,
         role = 'item' and not is_frequent as is_small,
         role in ('overall', 'watched') or case require
-            when 'all' then not is_small
+            -- A longer subgroup was picked for looking worst, so some always would be in doubt.
+            when 'all' then role = 'item' and is_frequent
             when 'watched' then false
             else error('require must be all or watched')
         end as is_required
