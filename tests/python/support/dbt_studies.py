@@ -87,6 +87,7 @@ def awkward_classifiers(folder):
             "new's copy": {"predicted_label": "new"},
         },
         metrics=["accuracy", {"precision": "help"}, {"mean": "lag", "higher_is_better": False}],
+        watch=["noise=noisy"],
     )
 
 
