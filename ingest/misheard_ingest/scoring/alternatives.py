@@ -6,7 +6,7 @@ from itertools import chain, islice, product
 
 from misheard_ingest.scoring.lattice import Choice, Lattice, Piece, closest_path
 from misheard_ingest.scoring.limits import MAX_NESTING
-from misheard_ingest.scoring.text.words import Normalizer
+from misheard_ingest.scoring.words import Normalizer
 
 # Up to this many readings are each normalised whole, so that "twenty (uh) five" is 25.
 # A reference with more is cut into stretches that have no more than this.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from misheard_ingest.scoring.text.words import Word, word_table
+from misheard_ingest.scoring.words import Word, word_table
 
 _MAX_WORDS = 40  # on either side of a match: a long account number
 _ONE_SYLLABLE = re.compile(r"[^aeiouy]*[aeiouy]+(?:[^aeiouy]*|[^aeiouy]*[^aeiouyl]e|le)")

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Levenshtein
 
 from misheard_ingest.scoring.equivalence import matches
-from misheard_ingest.scoring.text.words import Digits
+from misheard_ingest.scoring.words import Digits
 
 # A few correct words between errors may be matched by chance, so they do not end a stretch until it is long.
 _STRETCH = re.compile(r"[SDI](?:C{0,3}[SDI]){0,12}(?:C?[SDI]){0,24}[SDI]{0,150}")

@@ -94,9 +94,9 @@ def score(
 
     def batch(start: int, end: int) -> Batch:
         texts = [column[start:end].to_pylist() for column in columns]
-        others = (
-            [None] * (end - start) if other_references is None else other_references[start:end].to_pylist()
-        )
+        others: list[list[str | None] | None] = [None] * (end - start)
+        if other_references is not None:
+            others = other_references[start:end].to_pylist()
         codes = [stated] * (end - start)
         if languages is not None:
             codes = [

@@ -55,7 +55,7 @@ def _by_name() -> dict[str, str]:
     from babel import Locale
     from babel.localedata import exists
 
-    english = Locale("en").languages
+    english: dict[str, str] = {str(code): name for code, name in Locale("en").languages.items()}
     own = {
         Locale(code).languages.get(code, code): code for code in english if len(code) == 2 and exists(code)
     }

@@ -1,6 +1,6 @@
 """Words by which English is told from other languages in Latin script."""
 
-from misheard_ingest.scoring.text.words import word_set
+from misheard_ingest.scoring.words import word_set
 
 # Common in English and in some other language too, so they are evidence of neither.
 SHARED_WORDS = word_set("""

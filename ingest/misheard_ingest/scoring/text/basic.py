@@ -10,7 +10,7 @@ from misheard_ingest.scoring.text.folds import folded
 from misheard_ingest.scoring.text.markup import speech_of
 from misheard_ingest.scoring.text.memo import Memo
 from misheard_ingest.scoring.text.numerals import ABBREVIATIONS, CURRENCIES, UNITS, Numeral, named, numeral
-from misheard_ingest.scoring.text.words import also, word_set
+from misheard_ingest.scoring.words import also, word_set
 
 _LETTER = rf"[[\p{{L}}\p{{Co}}\p{{Nl}}\p{{No}}]--{UNSPACED}]"
 _PIECE = regex.compile(

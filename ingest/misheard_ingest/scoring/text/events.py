@@ -2,7 +2,7 @@
 
 import re
 
-from misheard_ingest.scoring.text.words import word_list
+from misheard_ingest.scoring.words import word_list
 
 # How such a word begins. A `$` marks a whole word, and a `_` a space.
 _STEMS = word_list("""

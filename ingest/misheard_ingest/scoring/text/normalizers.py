@@ -11,7 +11,7 @@ from misheard_ingest.scoring.languages.scripts import has_other_script, split_un
 from misheard_ingest.scoring.text.basic import Basic
 from misheard_ingest.scoring.text.english.rules import English
 from misheard_ingest.scoring.text.whisper import WhisperEnglish, without_brackets
-from misheard_ingest.scoring.text.words import Normalizer
+from misheard_ingest.scoring.words import Normalizer
 
 NORMALIZERS = ("english", "whisper", "basic", "none")
 

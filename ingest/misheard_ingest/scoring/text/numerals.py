@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from misheard_ingest.scoring.text.folds import folded
-from misheard_ingest.scoring.text.words import Digits, Word, word_table
+from misheard_ingest.scoring.words import Digits, Word, word_table
 
 if TYPE_CHECKING:
     from unicode_rbnf import RbnfEngine

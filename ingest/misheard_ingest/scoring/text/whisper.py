@@ -117,7 +117,7 @@ class WhisperEnglish:
         """A free chunk's words, a bound chunk between markers, or the marker of a reaching one."""
         if len(chunk) > _LONG_TEXT or _OPEN in chunk or _CLOSE in chunk or _REACHING in chunk:
             return _REACHING
-        word = chunk.rstrip(",.?!")
+        word = chunk[:-1] if chunk.endswith((",", ".", "?", "!")) else chunk
         if len(word) > 2 and word.isascii() and word.isalpha() and self._is_ordinary(word):
             return str(self._spellings.mapping.get(word, word))
         if "'" in chunk and self._fillers.sub("", chunk).lstrip().startswith("'"):

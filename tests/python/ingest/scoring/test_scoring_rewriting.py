@@ -10,7 +10,7 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from benchmarks.scoring import speech
 from misheard_ingest.scoring import alignment_over, normalize, score
-from misheard_ingest.scoring.text.words import word_list
+from misheard_ingest.scoring.words import word_list
 from misheard_ingest.workers import Workers
 
 PIECES = word_list("""

@@ -88,6 +88,7 @@ def test_it_equals_transformers_on_every_respelled_word():
         "two and a half",
         "hundred and and",
         "costs $",
+        "it is also...",
         "% of it",
         "a (b [c) d] e) () f (",
     ],

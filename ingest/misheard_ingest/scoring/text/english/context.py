@@ -17,7 +17,7 @@ from misheard_ingest.scoring.text.english.spoken_numbers import (
 )
 from misheard_ingest.scoring.text.english.vocabulary import FILLERS, SIGNS, UNITS
 from misheard_ingest.scoring.text.english.written_numbers import MONTHS, as_day
-from misheard_ingest.scoring.text.words import Digits, Word, also, word_set
+from misheard_ingest.scoring.words import Digits, Word, also, word_set
 
 DASH = "-"
 
@@ -49,7 +49,7 @@ class PendingNumber(str):
         return pending
 
 
-_UNSETTLED = frozenset({Pending, PendingNumber})
+_UNSETTLED: frozenset[type] = frozenset({Pending, PendingNumber})
 
 
 def in_context(words: list[str]) -> list[str]:

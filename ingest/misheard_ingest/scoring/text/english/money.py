@@ -2,7 +2,7 @@
 
 from misheard_ingest.scoring.text.english.spoken_numbers import read_number
 from misheard_ingest.scoring.text.english.vocabulary import SIGNS
-from misheard_ingest.scoring.text.words import Word, also
+from misheard_ingest.scoring.words import Word, also
 
 CURRENCIES = "$€£¥₹₦"
 # "Pounds" may be a weight, so only the sign makes them money.

@@ -25,7 +25,7 @@ from misheard_ingest.scoring.text.english.written_numbers import NUMBER, written
 from misheard_ingest.scoring.text.folds import plain
 from misheard_ingest.scoring.text.markup import speech_of
 from misheard_ingest.scoring.text.memo import Memo
-from misheard_ingest.scoring.text.words import also
+from misheard_ingest.scoring.words import also
 
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 _LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})

@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from misheard_ingest.scoring.text.english.written_numbers import ordinal
-from misheard_ingest.scoring.text.words import Word, word_list
+from misheard_ingest.scoring.words import Word, word_list
 
 _CARDINALS = word_list("""
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen

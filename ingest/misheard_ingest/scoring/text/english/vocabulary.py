@@ -3,7 +3,7 @@
 import functools
 import re
 
-from misheard_ingest.scoring.text.words import Word, also, word_set, word_table
+from misheard_ingest.scoring.words import Word, also, word_set, word_table
 
 FILLERS = word_set("ah ahh eh ehm er erm hm hmm hmmm mhm mhmm mm mmhmm mmm uh uhh uhm um umm ummm")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from misheard_ingest.scoring.text.words import Digits, Word, word_list
+from misheard_ingest.scoring.words import Digits, Word, word_list
 
 MONTHS = word_list("january february march april may june july august september october november december")
 
