@@ -17,6 +17,7 @@ _MIN_ENGLISH_WORDS = 0.15  # English has 0.35 to 0.8, other languages up to abou
 _LISTED_STEPS, _UNLISTED_STEP = 520, 620  # about 10,000 words a language
 _MIXED_SHARE = 0.02
 _SENTENCE_WORDS = 5
+_SHORT_WORDS = 8
 _MANY_WORDS = 100
 _CLEAR_LEAD = 4.0  # in log likelihood, to overrule the language of the rest of the test set
 
@@ -81,14 +82,20 @@ def language_of(text: str, usual: Usual) -> str:
         words = _WORD.findall(text.lower())
         if not words:
             return usual.language
-        n_foreign = len(FOREIGN_WORDS.intersection(words))
-        if usual.language == "en" and n_foreign < 2:
-            has_hint = not "".join(words).isascii() or (n_foreign and len(words) > 2)
-            if _looks_english(words) or (
-                expects_english and not (has_hint and ENGLISH_WORDS.isdisjoint(words))
-            ):
-                return "en"
+        if usual.language == "en" and _is_plainly_english(words, usual.is_mixed):
+            return "en"
     return _language(text, script, usual.language)
+
+
+def _is_plainly_english(words: list[str], is_mixed: bool) -> bool:
+    """In a test set that is mostly English. This spares nearly all such sets the loading of word lists."""
+    n_foreign, n_english = (len(known.intersection(words)) for known in (FOREIGN_WORDS, ENGLISH_WORDS))
+    if n_foreign > 1 and n_english <= n_foreign:
+        return False
+    if is_mixed:
+        return _looks_english(words)
+    has_hint = not "".join(words).isascii() or (n_foreign > 0 and 2 < len(words) <= _SHORT_WORDS)
+    return n_english > 0 or not has_hint or _looks_english(words)
 
 
 def _script(text: str) -> str:
