@@ -88,13 +88,17 @@ def rebuilt_db(clone, db):
 
 @pytest.fixture(scope="module")
 def editable(db, rebuilt_db):
-    """Each warehouse in memory, with its marts as tables."""
+    """Each warehouse in memory, with its models as tables."""
     connections = []
     for path in (db, rebuilt_db):
         connection = duckdb.connect()
-        connection.execute(f"attach '{path}' as built (read_only); use built; create schema memory.staging")
-        for name in [*(f"main.{name}" for name in relations(path)), "staging.stg_utterances"]:
-            connection.execute(f"create table memory.{name} as from {name}")
+        connection.execute(f"attach '{path}' as built (read_only); use built")
+        upstream = "from information_schema.tables where table_schema in ('staging', 'intermediate')"
+        tables = [("main", name) for name in relations(path)]
+        tables += connection.execute(f"select table_schema, table_name {upstream}").fetchall()
+        for schema, name in tables:
+            connection.execute(f"create schema if not exists memory.{schema}")
+            connection.execute(f"create table memory.{schema}.{name} as from {schema}.{name}")
         connections.append(connection.execute("use memory; detach built"))
     return connections
 
