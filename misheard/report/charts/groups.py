@@ -1,6 +1,6 @@
 """Charts of models and groups."""
 
-from misheard.queries import answers
+from misheard.queries import explanations
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report import study, subgroups
 from misheard.queries.report.members import Asked, Members
@@ -114,7 +114,7 @@ def split(
     if not values:
         known = sorted({item["attribute"] for item in items})
         raise InputError(f"{marts.db} has no attribute {attribute!r}. {suggest(attribute, known)}")
-    own = answers.explanation(marts, found, *question).items
+    own = explanations.explanation(marts, found, *question).items
     kept = [row for row in own if row["attribute"] != attribute]
     parts, overall = subgroups.parts(marts, question, kept, attribute), _overall(marts, question)
     rows = [
@@ -146,7 +146,7 @@ def speakers(
 
 
 def _explained(marts: Marts, group: Row, question: Question) -> list[Row]:
-    found = answers.explanation(marts, group, *question)
+    found = explanations.explanation(marts, group, *question)
     return shapley_rows(question, found.items, found.baseline, found.total)
 
 
