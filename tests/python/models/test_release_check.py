@@ -60,8 +60,13 @@ def test_a_clearly_better_model_passes_despite_groups_too_small_to_judge(artie_d
     assert rows.overall_verdict[0] == "pass"
 
 
-def test_one_hurt_accent_fails_a_model_that_is_level_overall(artie_db):
-    rows = checked(artie_db, "amazon-en-US", "google-en-US", 0.005)
+def test_a_model_that_cuts_errors_by_four_fifths_passes_on_ten_speakers(fsc_db):
+    assert checked(fsc_db, "wav2vec2-base", "hubert-large").overall_verdict[0] == "pass"
+
+
+@pytest.mark.parametrize("tolerance", [0.01, 0.05])
+def test_a_confirmed_harm_fails_a_model_that_is_level_overall(artie_db, tolerance):
+    rows = checked(artie_db, "amazon-en-US", "google-en-US", tolerance)
     assert list(rows.subgroup[rows.verdict == "fail"]) == ["accent=england"]
 
 

@@ -2,7 +2,16 @@
 
 import pytest
 
-from benchmarks.calibration import Case, coverage, false_alarms, power, verdicts
+from benchmarks.calibration import (
+    Case,
+    coverage,
+    equal_models,
+    false_alarms,
+    false_alarms_with,
+    power,
+    verdicts,
+)
+from benchmarks.hazards import HAZARDS
 
 
 def test_false_alarms_are_rare_where_the_papers_rule_always_raises_one():
@@ -32,3 +41,20 @@ def test_intervals_hold_the_truth():
 
 def test_harm_just_over_the_tolerance_seldom_passes():
     assert verdicts(Case(200), "1.1 in noise, else −5", 25)["pass"] <= 0.08
+
+
+def test_false_alarms_stay_rare_beside_what_misleads():
+    rates = sum(false_alarms_with(hazard, 10) for hazard in HAZARDS) / len(HAZARDS)
+    assert rates.max() <= 0.07
+
+
+def test_ten_people_among_forty_are_confirmed():
+    assert power(Case(40), "ten people", 40)["significant"] >= 0.7
+
+
+def test_a_cliff_is_the_first_finding():
+    assert power(Case(200), "the longest 6%", 25)["first"] >= 0.8
+
+
+def test_equal_models_mostly_pass_when_only_the_whole_set_is_required():
+    assert equal_models(25)["pass"] >= 0.68

@@ -19,7 +19,7 @@ def test_the_papers_worst_subgroup_is_a_lead(fsc_db, model, accuracy):
     assert row.reason == "116 of 119 utterances are one speaker"
     assert row.metric_value == pytest.approx(accuracy, abs=5e-5)
     assert row.top_speaker_share == 116 / 119
-    assert row.ci_low < row.divergence < 0 < row.ci_high
+    assert np.isnan([row.ci_low, row.ci_high]).all()
     assert row.further_speakers > 0
 
 
@@ -37,6 +37,8 @@ def test_the_list_is_short_ranked_and_gives_each_lead_a_reason(fsc_db):
         assert len(rows) <= 15
         assert rows.is_significant.is_monotonic_decreasing
         assert (rows.divergence < 0).all()
+        assert rows.groupby("is_significant").potential.is_monotonic_decreasing.all()
+        np.testing.assert_allclose(rows.potential, -rows.divergence * rows.support)
         assert (rows.is_significant == (rows.p_adjusted <= 0.05)).all()
         assert rows[~rows.is_significant][["reason", "further_speakers"]].notna().all(axis=None)
 

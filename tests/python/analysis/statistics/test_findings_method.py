@@ -69,7 +69,8 @@ def test_adjusted_p_values_match_every_flip_by_brute_force(random):
     corpus = corpus_of(random, 1500, 9)
     old, new = random.random((2, 1500)) < [np.full(1500, 0.2), 0.2 + 0.2 * corpus.values["noise"]]
     sample = sample_of(corpus, np.ones(1500), old, new)
-    contrast = make_contrasts(sample, [Series(number, 1, ERRORS, -1, number, 0) for number in (1, 2)])[-1]
+    first, second = (Series(number, 1, ERRORS, -1, number, 0) for number in (1, 2))
+    [contrast] = make_contrasts(sample, [(second, first)])
     _, [test] = run_tests(sample, corpus.padded_subgroups, [contrast])
     flips = np.array(list(product([1, -1], repeat=9)))
     observed, flipped = [], []
@@ -78,9 +79,17 @@ def test_adjusted_p_values_match_every_flip_by_brute_force(random):
         shares = np.bincount(corpus.speakers[rows]) / len(rows)
         expected = contrast.within / len(rows) + contrast.between * shares @ shares
         variance = 0.75 * pulls @ pulls + 0.25 * expected
-        observed.append(abs(pulls.sum()) / max(variance, expected) ** 0.5)
-        flipped.append(np.abs(flips @ pulls) / variance**0.5)
-    p_values = np.array([np.mean(np.max(flipped, axis=0) >= value * (1 - 1e-5)) for value in observed])
+        margin = 1 + 0.5 * abs(contrast.skew) * (contrast.skew * pulls.sum() < 0)
+        observed.append(abs(pulls.sum()) / max(variance, expected) ** 0.5 / margin)
+        flipped.append(flips @ pulls / variance**0.5)
+    kinds = np.clip([len(items) - 1 for items in corpus.subgroups], 0, 2)
+    maxima = [np.sort(np.array(flipped)[kinds == kind].max(axis=0)) for kind in range(3)]
+    tails = 0.025 * np.array([0.5, 0.22, 0.1]) / 0.82
+    thresholds = np.array([each[int((1 - tail) * 511)] for each, tail in zip(maxima, tails, strict=True)])[
+        kinds
+    ]
+    null = np.max(np.abs(flipped) / thresholds[:, None], axis=0)
+    p_values = np.array([np.mean(null >= value * (1 - 1e-5)) for value in observed / thresholds])
     assert p_values.min() < 0.05 < p_values.max()
     np.testing.assert_allclose(test.p_adjusted(np.arange(len(observed))), p_values)
     assert (test.is_significant() == (p_values <= 0.05)).all()
@@ -231,7 +240,7 @@ def test_negative_and_fractional_terms(random):
     rows = statistics(corpus, [(column, words) for column in errors], "estimated_wer")
     assert (words < 0).any()
     assert listed(corpus, rows, "is_significant and series_id == 1") == [{"duration": 2}]
-    items = rows[rows.role == "item"]
+    items = rows.query("role == 'item' and n_speakers > 2")
     assert ((items.ci_low < items.effect) & (items.effect < items.ci_high)).all()
     assert rows.n_better.isna().all()
 
