@@ -24,7 +24,8 @@ ITEM_COST = 5
 EDGE_LENGTH = 0.5  # what a learned edge counts for, in items
 # A subgroup is new when this share of its effect is not explained by those already listed. A confirmed item
 # needs less: it is what people ask about.
-MIN_NEW_SHARE, MIN_NEW_SHARE_OF_ITEM = 0.5, 0.25
+MIN_NEW_SHARE, MIN_NEW_SHARE_OF_ITEM = 0.5, 0.15
+NEW_T_OF_ITEM = 1.5  # in the whole item's standard errors, which makes about 2 in those of what is left of it
 # A lead is at least this share of one utterance's spread, and passes the paper's rule of t > 2.
 LEAD_SIZE = 0.1
 LEAD_T = 2
@@ -79,8 +80,10 @@ class Chooser:
         ranges = self._search.ranges
         for index in folder.new_ones(ranked, needed):
             finding, is_positive = self._as_tested(index), bool(self._effects[index] > 0)
-            # A steady slope would otherwise be listed once for each of its steps.
             if (shape := (ranges.shape(finding.description), is_positive)) in shapes:
+                # A further step of a slope that is listed. It explains others, but needs no row.
+                self._background.append(finding)
+                folder.add((finding.bits, finding.effect))
                 continue
             shapes.add(shape)
             description = ranges.sharpened(self._contrast, finding.description, np.sign(finding.effect))
@@ -123,7 +126,7 @@ class Chooser:
         shapes = {self._search.ranges.shape(finding.description) for finding in found}
         items = self._ranked(is_open, self._merits)
         needed = np.maximum(
-            LEAD_T * self._test.standard_errors, MIN_NEW_SHARE_OF_ITEM * np.abs(self._effects)
+            NEW_T_OF_ITEM * self._test.standard_errors, MIN_NEW_SHARE_OF_ITEM * np.abs(self._effects)
         )
         folder, added = self._folder(found), []
         for item in map(self._as_tested, folder.new_ones(items, needed)):

@@ -22,7 +22,8 @@ def searched_names(study: Study, corpus: Corpus) -> list[str]:
 
 def watched_only_names(study: Study, corpus: Corpus) -> list[str]:
     searched = searched_names(study, corpus)
-    return [name for name in study.watched_attributes if name not in searched]
+    by_spelling = {name.casefold(): name for name in study.watched_attributes}
+    return [name for spelling, name in by_spelling.items() if spelling not in map(str.casefold, searched)]
 
 
 def derived_names(study: Study, corpus: Corpus) -> set[str]:

@@ -45,14 +45,14 @@ def test_the_list_is_short_ranked_and_gives_each_lead_a_reason(fsc_db):
 
 def test_artie_overall(artie_db):
     [row] = query(artie_db, f"from model_gain where {AMAZON_TO_GOOGLE}").itertuples()
-    assert row.gain == pytest.approx(0.0053, abs=1e-4)
-    assert (row.ci_low, row.ci_high) == pytest.approx((-0.007, 0.017), abs=0.001)
+    assert row.gain == pytest.approx(0.0069, abs=1e-4)
+    assert (row.ci_low, row.ci_high) == pytest.approx((-0.005, 0.019), abs=0.001)
     assert row.n_speakers == 969
 
 
 def test_artie_accents(artie_db):
     sql = f"select subgroup, gain from gain_findings where {AMAZON_TO_GOOGLE} and is_significant"
-    expected = {"accent=england": 0.077, "accent=indian": -0.060}
+    expected = {"accent=england": 0.080, "accent=indian": -0.057}
     assert dict(query(artie_db, sql).to_numpy()) == pytest.approx(expected, abs=5e-4)
     leads = query(artie_db, f"from gain_coverage where {AMAZON_TO_GOOGLE} and is_lead")
     assert leads[["subgroup", "n_speakers", "reason"]].to_numpy().tolist() == [
