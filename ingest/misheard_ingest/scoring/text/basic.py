@@ -38,7 +38,7 @@ _TYPED_AS = {
 _UNACCENTED = str.maketrans("άέήίόύώΐΰ", "αεηιουωϊϋ")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:(?:,\d\d)*(?P<mark>[.,'])\d{3})(?:(?P=mark)\d{3})*(?!\d)")
 _DECIMAL_POINT = word_set("en zh yue ja ko th he hi bn ta te ml kn mr gu pa ur ar fa ms fil sw my")
-_FILLERS = {
+FILLERS = {
     "de": word_set("äh ähm öh öhm hm hmm"),
     "fr": word_set("euh heu hum hmm"),
     "es": word_set("eh em ehm mmm"),
@@ -101,7 +101,7 @@ class Basic:
                 or text in ABBREVIATIONS.get(self._language, ())
             ):
                 words.append(named(text, self._language))
-            elif text not in _FILLERS.get(self._language, ()):
+            elif text not in FILLERS.get(self._language, ()):
                 words.append(self._word(text))
         return words
 

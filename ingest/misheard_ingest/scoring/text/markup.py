@@ -7,7 +7,7 @@ import regex
 from misheard_ingest.scoring.languages.scripts import UNSPACED
 from misheard_ingest.scoring.text.events import EVENT
 
-_HINT = re.compile(r"[\[<({*:：（【［]|[!%+][A-Z+]|-->")
+MARKUP_HINT = re.compile(r"[\[<({*:：（【［]|[!%+][A-Z+]|-->")
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _OFFSET = rf"(?:{_CLOCK}|\d{{1,6}}(?:\.\d{{1,3}})?s?)"
@@ -55,7 +55,7 @@ _UNSPACED = regex.compile(UNSPACED)
 
 def speech_of(text: str) -> str:
     """The text without its markup. An aside in brackets was spoken, and stays."""
-    if not _HINT.search(text):
+    if not MARKUP_HINT.search(text):
         return text
     text = _TAG.sub(" ", text)
     if _CAPTION_START.match(text):
