@@ -11,6 +11,7 @@ from misheard_analysis.statistics.contrasts import Contrast
 from misheard_analysis.statistics.doubts import Doubts
 from misheard_analysis.statistics.folding import Folder
 from misheard_analysis.statistics.intervals import Estimates
+from misheard_analysis.statistics.sample import count_bits
 from misheard_analysis.statistics.search import NOT_SEARCHED, WHOLE_SET, Search
 from misheard_analysis.statistics.series import divide
 from misheard_analysis.statistics.significance import ALPHA, MaxT
@@ -64,6 +65,7 @@ class Chooser:
         lengths = search.lengths + EDGE_LENGTH * ~self._is_mined
         self._merits = self._strengths**2 * ITEM_DISCOUNT**lengths - ITEM_COST * lengths
         self._is_wanted = effects != 0 if contrast.baseline else effects * contrast.series.better_sign < 0
+        self._is_significant = test.is_significant()
         self._background = [] if contrast.baseline else [self._as_tested(WHOLE_SET)]
 
     def choose(self, confirmed_items: np.ndarray) -> list[Finding]:
@@ -75,22 +77,19 @@ class Chooser:
     def _distinct(self) -> list[Finding]:
         """Significant subgroups that each add something, best description first, with edges made sharp."""
         folder, found, shapes, counts = self._folder([]), list[Finding](), set[object](), Counter[bool]()
-        ranked = self._ranked(self._test.is_significant(), self._merits)
+        ranked = self._ranked(self._is_significant, self._merits)
         needed = np.maximum(self._least_significant(), MIN_NEW_SHARE * np.abs(self._effects))
         ranges = self._search.ranges
         for index in folder.new_ones(ranked, needed):
             finding, is_positive = self._as_tested(index), bool(self._effects[index] > 0)
             if (shape := (ranges.shape(finding.description), is_positive)) in shapes:
-                # A further step of a slope that is listed. It explains others, but needs no row.
-                self._background.append(finding)
-                folder.add((finding.bits, finding.effect))
                 continue
             shapes.add(shape)
             description = ranges.sharpened(self._contrast, finding.description, np.sign(finding.effect))
             if description != finding.description and all(description != each.description for each in found):
                 finding = self._described(index, description)
                 shapes.add((ranges.shape(description), is_positive))
-            folder.add((finding.bits, finding.effect))
+            folder.add(*self._with_steps(finding))
             found.append(finding)
             counts[is_positive] += 1
             if counts[is_positive] == MAX_SIGNIFICANT:
@@ -143,16 +142,17 @@ class Chooser:
         return listed
 
     def _name_on_their_rows(self, listed: list[Finding], items: np.ndarray) -> None:
-        folder = self._folder(listed)
+        """Each goes to the finding that puts most of an effect of its sign inside it."""
         for item in map(self._as_tested, items.tolist()):
-            if not any(item.description == finding.description for finding in listed):
-                alike = [n for n, finding in enumerate(listed) if finding.effect * item.effect > 0]
-                if not alike:
-                    listed.append(item)
-                    folder.add((item.bits, item.effect))
-                    continue
-                parts = folder.parts(item.bits[None])[0, len(self._background) :] * np.sign(item.effect)
-                listed[max(alike, key=parts.__getitem__)].covers += item.description
+            if any(item.description == finding.description for finding in listed):
+                continue
+            parts = [
+                count_bits(item.bits & each.bits) * each.effect * np.sign(item.effect) for each in listed
+            ]
+            if max(parts, default=0) > 0:
+                listed[int(np.argmax(parts))].covers += item.description
+            else:
+                listed.append(item)
 
     def _leads(self, confirmed: list[Finding], doubted: list[Finding]) -> list[Finding]:
         listed, effects = confirmed + doubted, self._effects
@@ -166,7 +166,7 @@ class Chooser:
         folder, leads = self._folder(listed), list[Finding]()
         least = lead_threshold(self._contrast, self._sums) / self._contrast.spread
         needed = np.maximum(least, MIN_NEW_SHARE * np.abs(effects))
-        is_lead = ~self._test.is_significant() & (np.abs(effects) > least) & self._is_mined
+        is_lead = ~self._is_significant & (np.abs(effects) > least) & self._is_mined
         is_lead[WHOLE_SET] = False
         # The largest effect each way comes first, as the paper would report it, however few speak for it.
         largest = [
@@ -199,8 +199,15 @@ class Chooser:
         return np.asarray(indexes[np.argsort(-merits[indexes], kind="stable")])
 
     def _folder(self, listed: list[Finding]) -> Folder:
-        pairs = [(each.bits, each.effect) for each in self._background + listed]
+        pairs = [pair for each in self._background + listed for pair in self._with_steps(each)]
         return Folder(self._search.overlaps, self._effects, pairs)
+
+    def _with_steps(self, finding: Finding) -> list[tuple[np.ndarray, float]]:
+        """A range stands for the whole slope that it lies on, so the other steps of that explain too."""
+        alike = self._search.same_shape(finding.description) if self._is_significant[finding.origin] else []
+        steps = [index for index in alike if self._is_significant[index] and index != finding.origin]
+        bits = self._search.overlaps.bits(steps)
+        return [(finding.bits, finding.effect), *zip(bits, self._effects[steps].tolist(), strict=True)]
 
     def _as_tested(self, index: int) -> Finding:
         [bits] = self._search.overlaps.bits([index])

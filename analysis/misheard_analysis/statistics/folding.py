@@ -71,10 +71,6 @@ class Folder:
         unseen = shares * (1 - shares) @ self._coefficients**2 / sizes * self._overlaps.share_unseen
         return np.asarray(left >= np.hypot(needed, _SKETCH_ERRORS * np.sqrt(unseen)))
 
-    def parts(self, bits: np.ndarray) -> np.ndarray:
-        """For each row of `bits`, the part of its effect that each listed subgroup explains."""
-        return np.asarray(self._shares(bits)[0] * self._coefficients)
-
     def _first_new(self, ranked: np.ndarray, needed: np.ndarray) -> int | None:
         hopeful = np.flatnonzero(self._most_unexplained(ranked) >= needed)
         for start in range(0, len(hopeful), _CANDIDATES_AT_ONCE):

@@ -39,6 +39,18 @@ class Search:
     def description(self, index: int) -> list[int]:
         return list(self.subgroups[index, : self.lengths[index]].tolist())
 
+    def same_shape(self, description: list[int]) -> list[int]:
+        """The short subgroups that differ from this description only in where an edge lies."""
+        return self._by_shape.get(self.ranges.shape(description), [])
+
+    @cached_property
+    def _by_shape(self) -> dict[object, list[int]]:
+        by_shape: dict[object, list[int]] = {}
+        if len(self.subgroups) > self.n_mined:
+            for index in np.flatnonzero(self.lengths <= 2).tolist():
+                by_shape.setdefault(self.ranges.shape(self.description(index)), []).append(index)
+        return by_shape
+
     def index_of(self, description: list[int]) -> int:
         """Among the mined subgroups."""
         mined = self.subgroups[: self.n_mined]
