@@ -222,7 +222,6 @@ HARMS: dict[str, Callable[[Corpus], np.ndarray | float]] = {
     "1.1 for one gender, else −5": lambda corpus: np.where(corpus.values["gender"], 0.011, -0.05),
     "1.1 for one accent, else −5": lambda corpus: np.where(corpus.values["accent"] == 2, 0.011, -0.05),
     "1.1 everywhere": lambda corpus: 0.011,
-    "none": lambda corpus: 0,
     "5 everywhere": lambda corpus: 0.05,
     "−5 everywhere": lambda corpus: -0.05,
 }
@@ -310,9 +309,10 @@ def _intervals_table(n_runs: int) -> list[str]:
 
 
 def _gate_table(n_runs: int) -> list[str]:
+    runs = {harm: n_runs if ", else" in harm else max(1, n_runs // 6) for harm in HARMS}
     found = {
         harm: pd.concat(
-            {f"{case.speakers or 'no'} speakers": verdicts(case, harm, n_runs) for case in GATE_CASES}
+            {f"{case.speakers or 'no'} speakers": verdicts(case, harm, runs[harm]) for case in GATE_CASES}
         )
         for harm in HARMS
     }

@@ -37,6 +37,7 @@ class Ranges:
         self._edges = {
             each.column: _round_edges(sample.columns[each.column][:: self._step]) for each in numerics
         }
+        self._digits = {column: np.pad([*map(_n_digits, edges)], 1) for column, edges in self._edges.items()}
         self._codes: dict[int, np.ndarray] = {}
         self._bins = {
             item: Condition(each.column, None, *edges)
@@ -114,7 +115,7 @@ class Ranges:
     def _best_range(self, contrast: Contrast, condition_id: int, others: list[int], sign: float) -> int:
         sample, start = self._sample, self._as_range(condition_id)
         edges = np.array([-np.inf, *self._edges[start.column], np.inf])
-        digits = np.array([len(np.format_float_scientific(edge).partition("e")[0]) for edge in np.abs(edges)])
+        digits = self._digits[start.column]
         rows = np.flatnonzero(sample.has(others))
         terms = [np.ones(len(rows)), *(column.take(rows) for column in sample.measures)]
         codes = self._codes_of(start.column).take(rows)
@@ -170,6 +171,10 @@ def _round_edges(values: np.ndarray) -> np.ndarray:
     values = np.sort(values[values == values]).astype(float)
     places = np.linspace(0, len(values) - 1, min(len(values), _MAX_EDGES)).astype(int)
     return np.array([_shortest(low, high) for low, high in pairwise(np.unique(values[places]).tolist())])
+
+
+def _n_digits(edge: float) -> int:
+    return len(f"{abs(edge):.15e}".partition("e")[0].rstrip("0"))
 
 
 def _shortest(low: float, high: float) -> float:
