@@ -12,6 +12,7 @@ findings as (
 gain_findings as (
     select * from {{ ref('gain_findings') }}
     anti join learned using (subgroup_id)
+    semi join (select * from {{ ref('int_pairs') }} where is_same_cover) using (model_from, model_to, metric)
 ),
 
 compared as (

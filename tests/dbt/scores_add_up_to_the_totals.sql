@@ -31,7 +31,13 @@ by_speaker as (
 ),
 
 named as (
-    select count(speaker) as n_utterances from {{ ref('utterances') }}
+    select
+        scores.model,
+        scores.metric,
+        count(utterances.speaker) as n_utterances
+    from {{ ref('utterance_scores') }} as scores
+    inner join {{ ref('utterances') }} as utterances using (utterance_id)
+    group by scores.model, scores.metric
 )
 
 select
@@ -41,7 +47,7 @@ from expected
 full join {{ ref('model_performance') }} as totals using (model, metric)
 full join by_utterance using (model, metric)
 full join by_speaker using (model, metric)
-cross join named
+full join named using (model, metric)
 where
     (totals.n_utterances = by_utterance.n_utterances) is not true
     or abs(totals.numerator - by_utterance.numerator) > by_utterance.rounding

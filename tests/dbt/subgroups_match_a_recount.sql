@@ -35,7 +35,7 @@ recounted as (
 
 mined as (
     select * from {{ ref('subgroup_performance') }}
-    where subgroup_id in (select chosen.subgroup_id from chosen)
+    where subgroup_id in (select chosen.subgroup_id from chosen) and n_utterances > 0
 )
 
 select

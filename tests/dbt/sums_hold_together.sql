@@ -31,11 +31,20 @@ frequent_items as (
     where is_frequent
 ),
 
+covers as (
+    select
+        subject as model,
+        n as n_covered
+    from {{ ref('stg_notes') }}
+    where topic = 'covers'
+),
+
 counts as (
     select
         format('{} of {} covers every utterance', metric, model) as broken_rule,
         n_utterances
     from performance
+    where model not in (select covers.model from covers)
     union all
     select
         format('the items of {} cover every utterance', attribute) as broken_rule,
@@ -54,8 +63,10 @@ select format('the miner has the totals of {} of {}', metric, model) as broken_r
 from performance
 full join mined using (model, metric)
 left join metrics using (metric)
+left join covers using (model)
 where
-    mined.n_utterances is distinct from performance.n_utterances
+    covers.n_covered != performance.n_utterances
+    or mined.n_utterances is distinct from performance.n_utterances
     -- Counts add exactly. Other sums depend on the order of their terms.
     or (not metrics.is_estimate and mined.denominator != performance.denominator)
     or (not metrics.is_estimate and metrics.is_rate and mined.numerator != performance.numerator)

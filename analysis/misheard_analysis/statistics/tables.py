@@ -1,5 +1,6 @@
 """Between the dbt relations and the arrays that the statistics are worked out on."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from misheard_analysis.statistics.analysis import Rows, analyse, every_contrast
 from misheard_analysis.statistics.conditions import Conditions
+from misheard_analysis.statistics.covers import Scores, analyse_by_cover, worth_asking
 from misheard_analysis.statistics.ranges import Numeric
 from misheard_analysis.statistics.sample import Sample, Utterances
 from misheard_analysis.statistics.search import Search
@@ -54,17 +56,32 @@ def statistics_table(
 ) -> pa.Table:
     """The rows of `int_statistics`, from the models of these names."""
     mined = _padded_items(subgroups)
-    speaker_keys, utterance_keys, unit_keys = _read_keys(utterances)
-    all_series, measures = _read_series(series, scores, len(speaker_keys))
-    columns, conditions, numerics = _read_attributes(items, utterance_items, utterance_attributes)
-    members = _read_watched(watched, len(speaker_keys))
-    sample = Sample.arrange(
-        Utterances(columns, conditions, measures, speaker_keys, utterance_keys, unit_keys), len(mined)
+    given, scored, numerics = read_study(
+        series, scores, items, utterance_items, utterance_attributes, utterances
     )
-    del columns, measures, speaker_keys, utterance_keys, unit_keys
+    members = read_watched(watched, len(given.speaker_keys))
+    asked = worth_asking(scored, every_contrast(scored.series))
     with threadpool_limits(1, "blas"):  # the products are small, and idle BLAS threads spin on DuckDB's cores
-        search = Search(sample, mined, numerics, min_count)
-        return as_table(analyse(search, every_contrast(all_series), members))
+        if scored.covers:
+            return as_table(analyse_by_cover(given, scored, asked, mined, numerics, min_count, members))
+        sample = Sample.arrange(given, len(mined))
+        del given, scored
+        return as_table(analyse(Search(sample, mined, numerics, min_count), asked, members))
+
+
+def read_study(
+    series: DuckDBPyRelation,
+    scores: DuckDBPyRelation,
+    items: DuckDBPyRelation,
+    utterance_items: DuckDBPyRelation,
+    utterance_attributes: DuckDBPyRelation,
+    utterances: DuckDBPyRelation,
+) -> tuple[Utterances, Scores, list[Numeric]]:
+    speaker_keys, utterance_keys, unit_keys = _read_keys(utterances)
+    scored = _read_series(series, scores, len(speaker_keys))
+    columns, conditions, numerics = _read_attributes(items, utterance_items, utterance_attributes)
+    given = Utterances(columns, conditions, scored.measures, speaker_keys, utterance_keys, unit_keys)
+    return given, scored, numerics
 
 
 def as_table(parts: Iterable[Rows]) -> pa.Table:
@@ -121,7 +138,7 @@ def _read_attributes(
     return columns, Conditions(column_of_item.tolist()), numerics
 
 
-def _read_watched(watched: DuckDBPyRelation, n: int) -> dict[int, np.ndarray]:
+def read_watched(watched: DuckDBPyRelation, n: int) -> dict[int, np.ndarray]:
     table = watched.select("watch_id", "utterance_indexes").order("watch_id").to_arrow_table()
     masks = {watch_id: np.zeros(n, bool) for watch_id in table[0].to_pylist()}
     for mask, indexes in zip(masks.values(), table[1], strict=True):
@@ -129,33 +146,42 @@ def _read_watched(watched: DuckDBPyRelation, n: int) -> dict[int, np.ndarray]:
     return masks
 
 
-def _read_series(
-    series: DuckDBPyRelation, scores: DuckDBPyRelation, n: int
-) -> tuple[list[Series], list[np.ndarray]]:
-    measures, all_series = Measures(), []
+def _read_series(series: DuckDBPyRelation, scores: DuckDBPyRelation, n: int) -> Scores:
+    measures, all_series, covers = Measures(), [], {}
+    releases: dict[int, dict[int, Series]] = defaultdict(dict)
     denominators = {0: measures.position(np.ones(n, np.uint8))}
     for row in series.order("series_id").to_arrow_table().to_pylist():
         own = scores.filter(f"model_id = {row['model_id']} and metric_id = {row['metric_id']}")
         owner = row["denominator_series_id"]
         terms = ["numerator"] if owner in denominators else ["numerator", "denominator"]
-        numerator, *denominator = map(measures.position, _by_utterance(own.select("utterance_index", *terms)))
+        if is_partial := row.get("cover_series_id"):
+            terms.append("true")
+        columns = _by_utterance(own.select(", ".join(["utterance_index", *terms])), n)
+        cover = columns.pop() if is_partial else None
+        numerator, *denominator = map(measures.position, columns)
         if denominator:
             denominators[owner] = denominator[0]
         described = {name: row[name] for name in ("series_id", "metric_id", "kind", "better_sign")}
         all_series.append(Series(**described, numerator=numerator, denominator=denominators[owner]))
-    return all_series, measures.columns
+        if cover is not None:
+            covers[all_series[-1]] = cover
+        if place := row.get("release_order"):
+            releases[row["metric_id"]][place] = all_series[-1]
+    in_order = [[by_place[place] for place in sorted(by_place)] for by_place in releases.values()]
+    return Scores(all_series, measures.columns, covers, in_order)
 
 
-def _by_utterance(relation: DuckDBPyRelation) -> list[np.ndarray]:
-    """The relation's other columns, in order of `utterance_index`."""
+def _by_utterance(relation: DuckDBPyRelation, n: int = 0) -> list[np.ndarray]:
+    """The relation's other columns, in order of `utterance_index`. Any of `n` without a row has 0."""
     columns = relation.fetchnumpy()
     indexes = np.asarray(columns.pop("utterance_index"))
     values = [np.asarray(column) for column in columns.values()]
-    if (indexes[1:] > indexes[:-1]).all():
+    if len(indexes) >= n and (indexes[1:] > indexes[:-1]).all():
         return values
-    order = np.empty(len(indexes), np.intp)
-    order[indexes] = np.arange(len(indexes))
-    return [column.take(order) for column in values]
+    ordered = [np.zeros(max(n, len(indexes)), column.dtype) for column in values]
+    for target, column in zip(ordered, values, strict=True):
+        target[indexes] = column
+    return ordered
 
 
 def _padded_items(subgroups: DuckDBPyRelation) -> np.ndarray:

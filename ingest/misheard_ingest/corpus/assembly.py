@@ -21,6 +21,7 @@ from misheard_ingest.corpus.references import (
     read_references,
     with_settled_references,
 )
+from misheard_ingest.corpus.releases import coverage_notes, with_coverage
 from misheard_ingest.corpus.utterances import as_list, clips_of, utterance_columns
 from misheard_ingest.errors import InputError, some, suggest
 from misheard_ingest.notes import Note, counted
@@ -73,7 +74,7 @@ def read_corpus(study: Study, cache: Cache, workers: Workers) -> Corpus:
     files = Files(study, notes)
     slots = [read_slot(files, column) for column in study.utterances.label]
     utterances = pa.table(utterance_columns(files, slots) | read_references(files))
-    outputs = _outputs(study, files, slots, utterances, cache, workers, notes)
+    outputs = with_coverage(study, _outputs(study, files, slots, utterances, cache, workers, notes))
     hypotheses = [each.columns["hypothesis"] for each in outputs.values() if "hypothesis" in each.columns]
     utterances = with_settled_references(study, files, utterances, hypotheses)
     is_estimated = estimates_blanks(study, utterances)
@@ -95,6 +96,7 @@ def read_corpus(study: Study, cache: Cache, workers: Workers) -> Corpus:
         utterances = utterances.filter(kept)
         outputs = {name: output.filter(kept) for name, output in outputs.items()}
     _note_unknown_classes(outputs, slots, notes)
+    notes += coverage_notes(study, outputs)
     return Corpus(utterances, outputs, left_out, notes, files, kept, slots, is_estimated)
 
 

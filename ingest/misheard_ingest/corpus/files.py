@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from misheard_ingest.columns import attribute_columns, speaker_column
 from misheard_ingest.corpus import long_tables
+from misheard_ingest.corpus.growth import with_other_releases
 from misheard_ingest.corpus.joins import Joined, join_by_id, no_id
 from misheard_ingest.corpus.sources import Sources
 from misheard_ingest.corpus.spellings import in_one_spelling
@@ -25,6 +26,7 @@ _ROLES = Utterances.model_fields.keys() - SourceSection.model_fields.keys()
 class Files:
     def __init__(self, study: Study, notes: list[Note]) -> None:
         self._study = study
+        self.releases = study.releases
         self._notes = notes
         self.sources = Sources(study, notes)
         self._speaker_guess: str | None = None
@@ -32,7 +34,9 @@ class Files:
         if not (id_column := study.utterances.id or whole.roles.get("id") or whole.find("id")):
             raise no_id(f"{study.name}: utterances", whole)
         self.id_column = id_column
-        self.utterances = self._one_row_each(study.utterances, self.id_column)
+        own = self._one_row_each(study.utterances, id_column)
+        self.utterances = with_other_releases(study, self.sources, own, id_column, notes)
+        self.has_grown = self.utterances is not own
         self.ids = unique_ids(self.utterances, self.id_column)
         self.tables = [Joined(self.utterances)]
         """The utterances' source, then those of the metadata."""

@@ -50,13 +50,17 @@ class Joined:
             return [self.aligned(self.source.text(column))]
         return [joined(lists)] if are_pieces(lists, counterparts) else as_columns(lists)
 
+    @property
+    def n_unused(self) -> int:
+        return 0 if self.rows is None else len(self.source.table) - int((self.rows >= 0).sum())
+
     def note(self, subject: str, key: str, noun: str = "utterance") -> Note:
         """How many were matched, and which rows of the source were not."""
         source = self.source
         rows = np.arange(len(source.table)) if self.rows is None else self.rows
         matched = int((rows >= 0).sum())
         text = f"{matched:,} of {counted(len(rows), noun)} matched"
-        if unused := source.table.num_rows - matched:
+        if unused := self.n_unused:
             first = np.flatnonzero(np.bincount(rows + 1, minlength=len(source.table) + 1)[1:] == 0)[0]
             example = some([source.column(key)[first].as_py()])
             text += f"; {counted(unused, 'row')} of {source.name}, such as {example}, matched no {noun}"

@@ -42,19 +42,20 @@ class Selection:
             self.leave_out(is_unlabelled, "there is no true label")
 
     def settle_missing_predictions(self, study: Study, outputs: dict[str, Output]) -> None:
-        if study.missing_predictions == "drop":
+        if study.missing_predictions == "drop" or study.releases:
             self.leave_out(
                 ~np.any([each.is_present for each in outputs.values()], axis=0), "no model covers it"
             )
         for name, output in outputs.items():
-            absent = self.kept & ~output.is_present
+            absent = self.kept & ~output.is_present & (True if output.covers is None else output.covers)
             if not (n := int(absent.sum())):
                 continue
             if study.missing_predictions == "error":
                 raise ChoiceNeededError(
                     "missing_predictions",
                     f"{output.source}: {name!r} has no prediction for {counted(n, 'utterance')} of "
-                    f"{int(self.kept.sum()):,}: {some(self.ids.filter(absent))}.",
+                    f"{int(self.kept.sum()):,}: {some(self.ids.filter(absent))}."
+                    + ("" if output.covers is None else " Releases before and after it have one."),
                     "Add them, or put `missing_predictions: drop` (leave them out) or `wrong` (count them "
                     "as errors) in the study.",
                 )

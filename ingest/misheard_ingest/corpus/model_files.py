@@ -35,7 +35,7 @@ def join_model_files(study: Study, files: Files, notes: list[Note]) -> dict[str,
     found: dict[str, tuple[str, OutputColumns, Source]] = {}
     for name, model in study.models.items():
         if not model.hub:
-            is_own = files.sources.are_one(model, study.utterances)
+            is_own = files.sources.are_one(model, study.utterances) and not files.has_grown
             found[name] = f"models.{name}", model, files.utterances if is_own else files.sources.of(model)
     if long := study.predictions:
         for name, source in long_tables.by_model(files.sources.of(long), long.model).items():
@@ -74,7 +74,8 @@ def _join(
     for label in files.role_columns("label") if columns.predicted_label or columns.ranked_labels else []:
         if source.find(label) and fold(label) not in outputs:
             check_labels(files.ids, files.holding(label), joined, label)
-    notes.append(joined.note(name, id_column))
+    if name not in files.releases or joined.n_unused:  # a release has a note on what it covers
+        notes.append(joined.note(name, id_column))
     return joined
 
 

@@ -28,6 +28,7 @@ class Output:
 
     `columns` has those of `is_correct`, `predicted_labels`, `ranked_labels`, `hypothesis`, `confidence`
     and `audio_error` that apply. `measurements` has the column of each mean metric, by metric name.
+    A release `covers` the test set of its day. `is_a_column` if it stands in the utterances' own table.
     """
 
     source: str
@@ -35,6 +36,8 @@ class Output:
     is_present: np.ndarray
     revision: str | None = None
     measurements: Columns = field(default_factory=dict)
+    covers: np.ndarray | None = None
+    is_a_column: bool = False
 
     def filter(self, keep: np.ndarray) -> "Output":
         return replace(
@@ -42,6 +45,7 @@ class Output:
             columns={name: values.filter(keep) for name, values in self.columns.items()},
             measurements={name: values.filter(keep) for name, values in self.measurements.items()},
             is_present=self.is_present[keep],
+            covers=None if self.covers is None else self.covers[keep],
         )
 
 
@@ -71,7 +75,7 @@ def read_output(
         is_present = file.has_record([hypothesis])
     if model.confidence:
         columns["confidence"] = file.values(model.confidence, as_numbers=True)
-    return Output(source.name, columns, is_present)
+    return Output(source.name, columns, is_present, is_a_column=source is files.utterances)
 
 
 def run_model(

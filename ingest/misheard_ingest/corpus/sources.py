@@ -41,6 +41,10 @@ class Sources:
     def are_one(self, section: SourceSection, other: SourceSection | None) -> bool:
         return other is not None and self._location(section) == self._location(other)
 
+    def is_a_release(self, section: SourceSection) -> bool:
+        """Whether a source holds the output of one release, and no more."""
+        return sum(self.are_one(section, self._study.models.get(name)) for name in self._study.releases) == 1
+
     def outputs_in(self, section: SourceSection) -> list[str]:
         """The columns of a section's source that hold some model's output."""
         return [name for each in self._predicting if self.are_one(section, each) for name in each.outputs]
@@ -68,6 +72,8 @@ class Sources:
             )
 
         wanted = self._columns_used(location)
+        if segments and self.is_a_release(own) and self.is_a_release(sections[0]):
+            wanted |= set(segments.table.column_names)  # it may bring utterances of its own
         source = read(wanted)
         has_speaker = own.speaker or "speaker" in (segments or source).roles
         is_guessed_from = not isinstance(sections[0], OutputColumns)

@@ -29,7 +29,7 @@ create table raw.notes (
     note varchar
 );
 
-create table raw.models (model_id integer, model varchar, source varchar, revision varchar);
+create table raw.models (model_id integer, model varchar, source varchar, revision varchar, release_order integer);
 
 create table raw.metrics (
     metric_id integer,

@@ -35,6 +35,16 @@ class RawTables:
         named = {f"attribute_{number}": values for number, values in enumerate(columns, 1)}
         self._run("create table raw.utterance_attributes as from incoming", _indexed(named, n_utterances))
 
+    def remove_outputs(self, model_id: int, rows: np.ndarray) -> None:
+        """Whatever any table holds of a model's output for the utterances of this mask."""
+        for table, columns in re.findall(r"create table raw\.(\w+) \(([^;]*)", _script("schema.sql")):
+            if "model_id" in columns and "utterance_index" in columns:
+                self._run(
+                    f"delete from raw.{table} where model_id = {model_id} "
+                    "and utterance_index in (from incoming)",
+                    pa.table({"utterance_index": np.flatnonzero(rows)}),
+                )
+
     def _run(self, statement: str, data: pa.Table) -> None:
         # DuckDB gives each batch to a thread, and writes batches of a row group's size the fastest.
         batches = data.to_reader(max_chunksize=122_880)

@@ -86,7 +86,7 @@ def write_raw_tables(
     given = {name: corpus.utterances[name] for name in _UTTERANCE_COLUMNS if corpus.has(name)}
     raw.add_per_utterance("utterances", given | transcripts.references)
     raw.add_table("left_out", corpus.left_out)
-    _write_outputs(raw, corpus, transcripts, [metric.name for metric in metrics])
+    _write_outputs(raw, study, corpus, transcripts, [metric.name for metric in metrics])
     share = referenced_share(study, corpus, attributes, connection, notes) if is_estimated else None
     raw.add_rows("notes", [asdict(note) for note in corpus.notes + notes], "note_id")
     raw.add_rows("study", [_study_row(study, corpus, transcripts, share)])
@@ -125,9 +125,13 @@ def _measure_audio(
     return known
 
 
-def _write_outputs(raw: RawTables, corpus: Corpus, transcripts: Transcripts, metric_names: list[str]) -> None:
+def _write_outputs(
+    raw: RawTables, study: Study, corpus: Corpus, transcripts: Transcripts, metric_names: list[str]
+) -> None:
+    places = {name: place for place, name in enumerate(study.releases, 1)}
     models = [
-        {"model": name, "source": o.source, "revision": o.revision} for name, o in corpus.outputs.items()
+        {"model": name, "source": o.source, "revision": o.revision, "release_order": places.get(name)}
+        for name, o in corpus.outputs.items()
     ]
     raw.add_rows("models", models, "model_id")
     for model_id, (name, output) in enumerate(corpus.outputs.items(), 1):
@@ -145,6 +149,8 @@ def _write_outputs(raw: RawTables, corpus: Corpus, transcripts: Transcripts, met
             raw.add_per_utterance(
                 "measurements", {"measurement": values}, model_id=model_id, metric_id=metric_id
             )
+        if output.covers is not None and not output.covers.all():
+            raw.remove_outputs(model_id, ~output.covers)
 
 
 def _study_row(

@@ -37,6 +37,7 @@ class Study(Section):
     metadata: Annotated[list[Metadata], BeforeValidator(as_list)] = []
     models: dict[str, Model] = {}
     predictions: Predictions | None = None
+    releases: Columns = []
     metrics: Annotated[list[Metric], BeforeValidator(as_list)] = []
     language: str | None = None
     normalizer: Literal["english", "whisper", "basic", "none"] | None = None
@@ -110,7 +111,7 @@ class Study(Section):
             raise ValueError(f"there are {len(entries):,}, and the limit is {limit:,}. List fewer.")
         return entries
 
-    @field_validator("attributes", "metrics", "watch")
+    @field_validator("attributes", "metrics", "watch", "releases")
     @classmethod
     def _no_repeats(cls, entries: list[Any]) -> list[Any]:
         names = [entry if isinstance(entry, str) else entry.name for entry in entries]

@@ -137,6 +137,7 @@ select
         as subgroup_index,
     item_ids,
     {%- for name, term in [
+        ('sizes', 'size'),
         ('numerators', 'numerator'),
         ('denominators', 'denominator'),
         ('numerator_squares', 'numerator * numerator'),

@@ -2,6 +2,7 @@ with sums as (
     select
         subgroup_index,
         cast(generate_subscripts(numerators, 1) as integer) as series_id,
+        cast(unnest(sizes) as bigint) as n_utterances,
         unnest(numerators) as numerator,
         unnest(denominators) as denominator,
         unnest(numerator_squares) as numerator_square,
@@ -24,6 +25,7 @@ moments as not materialized (
     select
         rates.series_id,
         rates.subgroup_index,
+        rates.n_utterances,
         rates.numerator,
         rates.denominator,
         rates.rate,
@@ -43,6 +45,8 @@ moments as not materialized (
 select
     part.series_id,
     part.subgroup_index,
+    part.n_utterances,
+    part.n_utterances / whole.n_utterances as support,
     part.numerator,
     part.denominator,
     part.rate as metric_value,

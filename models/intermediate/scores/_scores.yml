@@ -12,8 +12,6 @@ models:
   - name: int_series
     description: >-
       One row for each series, which is one model's metric: its totals, and which sums the miner needs for it.
-  - name: int_pairs
-    description: One row for each ordered pair of series that share a metric.
 
 unit_tests:
   - name: each_class_metric_counts_its_own_utterances

@@ -11,6 +11,7 @@ profiles as (
         sum(denominator) as denominator,
         bool_and(denominator in (0, 1) and numerator in (0, denominator)) as is_binary,
         bool_and(denominator = 1) as counts_utterances,
+        bit_xor(hash(utterance_index)) as cover_fingerprint,
         -- Hashed twice: DuckDB joins a pair's hashes by XOR, which would forget who had which denominator.
         bit_xor(hash(hash(utterance_index, denominator))) as denominator_fingerprint
     from scores
@@ -20,6 +21,7 @@ profiles as (
 numbered as (
     select
         *,
+        n_utterances < (select count(*) from {{ ref('stg_utterances') }}) as is_partial,
         cast(row_number() over (order by metric_id, model_id) as integer) as series_id
     from profiles
 )
@@ -29,6 +31,7 @@ select
     numbered.model_id,
     numbered.metric_id,
     models.model,
+    models.release_order,
     metrics.metric,
     metrics.kind,
     metrics.higher_is_better,
@@ -40,10 +43,16 @@ select
     numbered.is_binary,
     -- Series with equal denominators share one sum in the miner. 0 stands for the count of utterances.
     if(
-        numbered.counts_utterances,
+        numbered.counts_utterances and not numbered.is_partial,
         0,
         min(numbered.series_id) over (partition by numbered.denominator_fingerprint)
-    ) as denominator_series_id
+    ) as denominator_series_id,
+    -- Likewise for releases that cover the same utterances. 0 stands for all of them.
+    if(
+        numbered.is_partial and models.release_order is not null,
+        min(numbered.series_id) over (partition by numbered.cover_fingerprint),
+        0
+    ) as cover_series_id
 from numbered
 inner join {{ ref('stg_models') }} as models using (model_id)
 inner join {{ ref('stg_metrics') }} as metrics using (metric_id)

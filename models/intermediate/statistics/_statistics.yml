@@ -14,3 +14,5 @@ models:
     description: >-
       The rows of int_statistics under the marts' names, with each gain in both directions and the doubt in
       words.
+  - name: int_pairs
+    description: One row for each ordered pair of series that were compared.

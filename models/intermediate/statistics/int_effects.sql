@@ -132,12 +132,14 @@ named as (
         series.better_sign * directed.effect + 0 as improvement,
         items.attribute,
         items.attribute_value,
-        items.is_frequent,
+        -- Of the utterances that the contrast covers.
+        directed.n_utterances / max(directed.n_utterances) over (partition by directed.series_id, directed.baseline_id)
+            as support,
+        items.is_frequent and support >= (select study.min_support from {{ ref('stg_study') }} as study) as is_frequent,
         coalesce(subgroups.subgroup_id, learned.subgroup_id, watched.subgroup_id) as subgroup_id,
         coalesce(subgroups.subgroup, learned.subgroup, watched.subgroup, items.item, '(all)') as subgroup,
         learned.ranges,
         covered.covers,
-        directed.n_utterances / series.n_utterances as support,
         directed.top_speaker_utterances / directed.n_utterances as top_speaker_share,
         unit_names.top_unit_names,
         if(directed.unit = 'prompt', 'sentence', directed.unit) as unit_noun,

@@ -3,7 +3,7 @@ select
     series.metric,
     watched.subgroup_id,
     watched.subgroup,
-    len(watched.utterance_indexes) as n_utterances,
+    coalesce(effects.n_utterances, 0) as n_utterances,
     effects.metric_value,
     effects.effect as divergence,
     effects.ci_low,

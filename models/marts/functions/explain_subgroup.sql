@@ -1,10 +1,12 @@
 {{ config(parameters=['of_model', 'of_subgroup', 'of_metric := null', 'old_model := null']) }}
 
 -- A mined subgroup's values are stored. Any other's are worked out here, from every subset of its conditions.
+-- So are those of two releases that cover different utterances, on the ones that they share.
 with series as (
     select
         *,
-        if(model = of_model, 1, -1) as sign
+        if(model = of_model, 1, -1) as sign,
+        count(distinct cover_series_id) over () = 1 as is_same_cover
     from {{ ref('int_series') }}
     where model in (of_model, old_model) and metric = {{ chosen_metric('of_metric') }}
 ),
@@ -14,7 +16,7 @@ asked as materialized (
         asked.*,
         attributes.attribute_id,
         items.item_id,
-        subgroups.subgroup_index,
+        if((select bool_and(series.is_same_cover) from series), subgroups.subgroup_index, null) as subgroup_index,
         1 << cast(row_number() over (order by asked.item) - 1 as integer) as bit
     from {{ ref('subgroup_conditions') }}(of_subgroup) as asked
     left join {{ ref('stg_attributes') }} as attributes using (attribute)
@@ -28,13 +30,13 @@ stored as (
         series.series_id,
         asked.bit,
         contributions.shapley,
-        subgroups.n_utterances,
+        scores.n_utterances,
         scores.metric_value
     from asked
     inner join {{ ref('int_shapley') }} as contributions using (subgroup_index, item_id)
     inner join series using (series_id)
-    inner join {{ ref('int_subgroups') }} as subgroups using (subgroup_index)
     inner join {{ ref('int_subgroup_scores') }} as scores using (series_id, subgroup_index)
+    where scores.n_utterances > 0
 ),
 
 conditions as (
@@ -52,17 +54,28 @@ masks as (
     group by wide.utterance_index
 ),
 
-cells as (
+terms as (
     select
         series.series_id,
         series.kind,
         masks.mask,
-        count(*) as n_utterances,
-        sum(scores.numerator) as numerator,
-        sum(scores.denominator) as denominator
+        scores.numerator,
+        scores.denominator
     from {{ ref('int_scores') }} as scores
     inner join series using (model_id, metric_id)
     inner join masks using (utterance_index)
+    qualify series.is_same_cover or count(*) over (partition by masks.utterance_index) = 2
+),
+
+cells as (
+    select
+        series_id,
+        kind,
+        mask,
+        count(*) as n_utterances,
+        sum(numerator) as numerator,
+        sum(denominator) as denominator
+    from terms
     group by all
 ),
 

@@ -14,3 +14,4 @@ inner join {{ ref('int_shapley') }} as new
     on pairs.series_to = new.series_id and old.subgroup_index = new.subgroup_index and old.item_id = new.item_id
 inner join {{ ref('int_subgroups') }} as subgroups on old.subgroup_index = subgroups.subgroup_index
 inner join {{ ref('int_items') }} as items on old.item_id = items.item_id
+where pairs.is_same_cover

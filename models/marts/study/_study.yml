@@ -43,7 +43,7 @@ models:
     columns:
       - {name: line, description: "The place in the summary, from 1."}
       - name: topic
-        description: The kind of line, such as read, matched, speakers, empty, missing or left out.
+        description: The kind of line, such as read, matched, covers, speakers, empty, missing or left out.
       - name: subject
         description: "What the line is about: a file, a model, an attribute or a word such as speakers."
       - {name: "n", description: "The count that the note gives, or NULL if it has none."}
@@ -60,6 +60,7 @@ models:
         description: The file that the outputs were read from, or the checkpoint that Misheard ran.
       - {name: revision, description: The revision of the checkpoint. NULL for outputs read from a file.}
       - {name: model_order, description: "The place in the study's list of models, from 1."}
+      - {name: release_order, description: "The place in the study's `releases`, from 1. NULL for another model."}
 
   - name: metrics
     description: One row for each metric in the study. Every metric is a ratio of two sums over utterances.

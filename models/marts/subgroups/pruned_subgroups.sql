@@ -12,7 +12,7 @@ select
     series.metric,
     subgroups.subgroup_id,
     subgroups.subgroup,
-    subgroups.support,
+    scores.support,
     scores.metric_value,
     scores.divergence,
     weakest_items.smallest_item_effect

@@ -5,8 +5,8 @@ select
     subgroups.subgroup_id,
     subgroups.subgroup,
     subgroups.n_items,
-    subgroups.n_utterances,
-    subgroups.support,
+    new.n_utterances,
+    new.support,
     old.metric_value as value_from,
     new.metric_value as value_to,
     new.metric_value - old.metric_value as gain,
@@ -17,3 +17,4 @@ inner join {{ ref('int_subgroup_scores') }} as old on pairs.series_from = old.se
 inner join {{ ref('int_subgroup_scores') }} as new
     on pairs.series_to = new.series_id and old.subgroup_index = new.subgroup_index
 inner join {{ ref('int_subgroups') }} as subgroups on old.subgroup_index = subgroups.subgroup_index
+where pairs.is_same_cover
