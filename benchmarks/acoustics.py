@@ -22,7 +22,8 @@ import soundfile
 
 from benchmarks.real_data import REAL_DATA
 from misheard_ingest.audio.acoustics import measure
-from misheard_ingest.audio.clips import Clip, load
+from misheard_ingest.audio.clips import Clip
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.audio.frequency import PITCH_RANGE_HZ
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers

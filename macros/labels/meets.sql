@@ -1,4 +1,5 @@
 {# Whether a row of stg_utterance_attributes, as `wide`, meets a row of `conditions_of`, as `conditions`. #}
+-- The linter sees the loop as empty, and so misjudges the layout. -- noqa: disable=LT02
 {% macro meets(attributes) -%}
     coalesce(case conditions.attribute_id
         when 0 then false

@@ -3,16 +3,18 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Concatenate, ParamSpec
+from pathlib import Path
+from typing import Concatenate, ParamSpec, Protocol
 
 from misheard.queries.marts import Marts
 from misheard.report import charts
 from misheard.report.charts.chart import Chart
 
-if TYPE_CHECKING:
-    from misheard.api.warehouse import Warehouse
-
 P = ParamSpec("P")
+
+
+class _HasPath(Protocol):
+    path: Path
 
 
 def _method(draw: Callable[Concatenate[Marts, P], Chart]) -> Callable[Concatenate["Charts", P], Chart]:
@@ -27,7 +29,7 @@ def _method(draw: Callable[Concatenate[Marts, P], Chart]) -> Callable[Concatenat
 class Charts:
     """A chart shows in a notebook, and `save` writes it. With `old`, it shows the change from that model."""
 
-    def __init__(self, warehouse: "Warehouse") -> None:
+    def __init__(self, warehouse: _HasPath) -> None:
         self._warehouse = warehouse  # not just its path: a temporary one lasts only while it is held
 
     performance = _method(charts.performance)

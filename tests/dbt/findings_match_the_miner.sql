@@ -6,13 +6,17 @@ with learned as (
 
 findings as (
     select * from {{ ref('findings') }}
-    anti join learned using (subgroup_id)
+    where subgroup_id not in (select learned.subgroup_id from learned)
 ),
 
 gain_findings as (
     select * from {{ ref('gain_findings') }}
-    anti join learned using (subgroup_id)
-    semi join (select * from {{ ref('int_pairs') }} where is_same_cover) using (model_from, model_to, metric)
+    where
+        subgroup_id not in (select learned.subgroup_id from learned)
+        and (model_from, model_to, metric) in (
+            select (pairs.model_from, pairs.model_to, pairs.metric) from {{ ref('int_pairs') }} as pairs
+            where pairs.is_same_cover
+        )
 ),
 
 compared as (

@@ -1,4 +1,4 @@
-"""A clip names some audio; `load` decodes it."""
+"""A clip names some audio, and `Audio` is what it decodes to."""
 
 from dataclasses import dataclass, field
 
@@ -66,10 +66,3 @@ class Audio:
 
         samples: Samples = soxr.resample(self.samples, self.sample_rate, rate)
         return samples
-
-
-def load(clip: Clip) -> Audio:
-    """Decode a clip, or raise AudioError."""
-    from misheard_ingest.audio.decoding import decode  # loads libsndfile
-
-    return decode(clip)

@@ -22,7 +22,6 @@ from misheard_ingest.audio.clips import (
     Clip,
     Samples,
 )
-from misheard_ingest.audio.sndfile import open_sound
 
 MAX_HOURS = 3
 MAX_SAMPLES = 1 << 30  # over all channels: 3 hours of 48 kHz stereo
@@ -54,7 +53,7 @@ class _InMemory(io.BytesIO):
         return super().seek(max(offset, 0) if whence == os.SEEK_SET else offset, whence)
 
 
-def decode(clip: Clip) -> Audio:
+def load(clip: Clip) -> Audio:
     try:
         with _open(clip) as file:
             recording = _recording(file, clip)
@@ -90,6 +89,8 @@ def _nameless(path: str) -> BinaryIO:
 
 
 def _recording(file: BinaryIO, clip: Clip) -> Recording:
+    from misheard_ingest.audio.sndfile import open_sound  # loads libsndfile
+
     head = file.read(1024)
     if not head:
         raise AudioError(EMPTY)

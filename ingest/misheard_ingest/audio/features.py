@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from misheard_ingest.audio import frequency, levels, silence
-from misheard_ingest.audio.clips import Audio, AudioError, Clip, load
+from misheard_ingest.audio.clips import Audio, AudioError, Clip
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.audio.silence import Envelope
 
 BASICS = "basics"

@@ -10,7 +10,8 @@ from functools import lru_cache
 import torch
 
 from misheard_ingest.audio.cached import Result
-from misheard_ingest.audio.clips import AudioError, Clip, Samples, load
+from misheard_ingest.audio.clips import AudioError, Clip, Samples
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.inference.checkpoint import Checkpoint
 from misheard_ingest.inference.classification import classify
 from misheard_ingest.inference.loading import choose_adapter, load_model, quiet

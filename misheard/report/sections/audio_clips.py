@@ -8,7 +8,8 @@ import numpy as np
 
 from misheard.queries.marts import Row
 from misheard.report import limits
-from misheard_ingest.audio.clips import Audio, AudioError, Clip, load
+from misheard_ingest.audio.clips import Audio, AudioError, Clip
+from misheard_ingest.audio.decoding import load
 
 _RATE = 16_000
 _COMPRESSION = 0.8  # about 32 kbit/s

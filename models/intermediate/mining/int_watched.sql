@@ -43,7 +43,7 @@ members as (
 member_lists as (
     select
         watch_id,
-        list(utterance_index order by utterance_index) as utterance_indexes
+        list(members.utterance_index order by members.utterance_index) as utterance_indexes
     from members
     semi join named using (watch_id, n_conditions)
     group by watch_id

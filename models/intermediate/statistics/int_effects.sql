@@ -105,7 +105,8 @@ unit_names as (
         select
             top_units.*,
             coalesce(
-                if(top_units.unit = 'recording', utterances.recording, coalesce(utterances.prompt, utterances.reference)),
+                if(top_units.unit = 'recording', utterances.recording, utterances.prompt),
+                if(top_units.unit = 'prompt', utterances.reference, null),
                 utterances.utterance_id
             ) as name
         from top_units

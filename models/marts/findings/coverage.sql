@@ -1,3 +1,11 @@
+with effects as (
+    select
+        effects.*,
+        pooled.shrunk_value
+    from {{ ref('int_effects') }} as effects
+    left join {{ ref('int_regression') }} as pooled using (series_id, item_id)
+)
+
 select
     model,
     metric,
@@ -21,8 +29,7 @@ select
     reason,
     further_speakers,
     potential,
-    pooled.shrunk_value
-from {{ ref('int_effects') }}
-left join (select series_id, item_id, shrunk_value from {{ ref('int_regression') }}) as pooled using (series_id, item_id)
+    shrunk_value
+from effects
 where role = 'item' and baseline_id is null
 order by series_id, item_id

@@ -80,18 +80,22 @@ cells as (
 ),
 
 subsets as (
-    select unnest(range(bit_or(bit) + 1)) as subset from conditions
+    select
+        unnest(range(bit_or(bit) + 1)) as subset,
+        count(*) as size
+    from conditions
 ),
 
 worths as (
     select
         cells.series_id,
         subsets.subset,
+        subsets.size,
         sum(cells.n_utterances) as n_utterances,
         {{ metric_value('sum(cells.numerator)', 'sum(cells.denominator)', 'cells.kind') }} as metric_value
     from subsets
     inner join cells on cells.mask & subsets.subset = subsets.subset
-    group by cells.series_id, cells.kind, subsets.subset
+    group by cells.series_id, cells.kind, subsets.subset, subsets.size
 ),
 
 worked_out as (
@@ -100,14 +104,15 @@ worked_out as (
         conditions.bit,
         sum(
             (joined.metric_value - parent.metric_value)
-            * gamma(bit_count(joined.subset)) * gamma(whole.size - bit_count(joined.subset) + 1) / gamma(whole.size + 1)
+            * gamma(bit_count(joined.subset)) * gamma(joined.size - bit_count(joined.subset) + 1)
+            / gamma(joined.size + 1)
         ) as shapley,
-        any_value(joined.n_utterances) filter (where bit_count(joined.subset) = whole.size) as n_utterances,
-        any_value(joined.metric_value) filter (where bit_count(joined.subset) = whole.size) as metric_value
+        any_value(joined.n_utterances) filter (where bit_count(joined.subset) = joined.size) as n_utterances,
+        any_value(joined.metric_value) filter (where bit_count(joined.subset) = joined.size) as metric_value
     from conditions
-    cross join (select count(*) as size from conditions) as whole
     inner join worths as joined on joined.subset & conditions.bit > 0
-    inner join worths as parent on joined.series_id = parent.series_id and parent.subset = joined.subset - conditions.bit
+    inner join worths as parent
+        on joined.series_id = parent.series_id and parent.subset = joined.subset - conditions.bit
     group by joined.series_id, conditions.bit
 ),
 

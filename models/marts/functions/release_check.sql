@@ -21,7 +21,7 @@ checked as (
         )
     union all by name
     select
-        effects.* exclude (role, metric, subgroup),
+        effects.* exclude (role, metric, subgroup), -- noqa: RF02
         'watched' as role,
         overall.metric,
         watched.subgroup,

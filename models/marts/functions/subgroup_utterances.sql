@@ -1,8 +1,11 @@
 {{ config(parameters=['of_subgroup']) }}
 
 with conditions as materialized (
-    select * from {{ ref('subgroup_conditions') }}(of_subgroup)
-    left join {{ ref('stg_attributes') }} using (attribute)
+    select
+        asked.*,
+        attributes.attribute_id
+    from {{ ref('subgroup_conditions') }}(of_subgroup) as asked
+    left join {{ ref('stg_attributes') }} as attributes using (attribute)
 ),
 
 outsiders as (
@@ -12,8 +15,8 @@ outsiders as (
 ),
 
 members as (
-    select utterance_id
-    from {{ ref('stg_utterances') }}
+    select everyone.utterance_id
+    from {{ ref('stg_utterances') }} as everyone
     anti join outsiders using (utterance_index)
 )
 

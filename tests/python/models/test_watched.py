@@ -24,7 +24,7 @@ WATCH = [
 
 
 def weekly(n=4000):
-    """`same` is as good as `old`. `better` halves the errors; `unfair` does too, but is ruinous for `HOSTILE`."""
+    """`same` is as good as `old`. `better` is far better; `unfair` is too, but is ruinous for `HOSTILE`."""
     random = np.random.default_rng(0)
     speaker = np.arange(n) % 400
     accent = np.select([speaker < 3, speaker < 11, speaker < 100], [HOSTILE, "welsh", "irish"], "us")

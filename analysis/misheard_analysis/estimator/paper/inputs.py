@@ -14,7 +14,8 @@ from torch import Tensor
 
 from misheard_analysis.estimator.data import Indices, Mask, Speech
 from misheard_analysis.estimator.paper.network import EMBEDDING_SIZE, PADDING, UNKNOWN
-from misheard_ingest.audio.clips import AudioError, Clip, load
+from misheard_ingest.audio.clips import AudioError, Clip
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference.hardware import device
 from misheard_ingest.runtime.progress import progress

@@ -10,7 +10,8 @@ from torch import Tensor
 from misheard_analysis.estimator.pretrained import whisper_sampling
 from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
 from misheard_ingest.audio.cached import Result, cached_map
-from misheard_ingest.audio.clips import Clip, Samples, load
+from misheard_ingest.audio.clips import Clip, Samples
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.inference.checkpoint import Checkpoint
 from misheard_ingest.inference.hardware import fastest_precision
 from misheard_ingest.inference.languages import require_language

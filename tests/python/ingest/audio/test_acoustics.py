@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from benchmarks.pydub_method import pydub_durations
 from misheard_ingest.audio import features
 from misheard_ingest.audio.acoustics import ACOUSTIC_ATTRIBUTES, measure
-from misheard_ingest.audio.clips import Clip, load
+from misheard_ingest.audio.clips import Clip
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 from signals import RATE, encoded, gap, noise, recorded, tone, two_words

@@ -10,7 +10,8 @@ import pytest
 import soundfile
 
 from misheard_ingest.audio import clips, decoding
-from misheard_ingest.audio.clips import AudioError, Clip, load
+from misheard_ingest.audio.clips import AudioError, Clip
+from misheard_ingest.audio.decoding import load
 from signals import RATE, encoded, gap, noise, recorded, tone, two_words
 
 LOSSLESS = [("WAV", "PCM_16"), ("WAV", "PCM_24"), ("WAV", "FLOAT"), ("WAVEX", None), ("FLAC", None)]

@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tiny_models
-from misheard_ingest.audio.clips import Clip, load
+from misheard_ingest.audio.clips import Clip
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference import infer
 from misheard_ingest.inference.checkpoint import resolve

@@ -21,7 +21,8 @@ from hypothesis import strategies as st
 
 import signals
 from misheard_ingest.audio import features
-from misheard_ingest.audio.clips import AudioError, Clip, load
+from misheard_ingest.audio.clips import AudioError, Clip
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.errors import InputError
 from misheard_ingest.init import propose, study_text
 from misheard_ingest.readers import read_source

@@ -10,7 +10,8 @@ import pytest
 
 from misheard_ingest.audio import cached, fingerprints
 from misheard_ingest.audio.cached import cached_map
-from misheard_ingest.audio.clips import ABSENT, Clip, load
+from misheard_ingest.audio.clips import ABSENT, Clip
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import FORMAT_VERSION, Cache, default_folder
 from misheard_ingest.workers import Workers
