@@ -37,7 +37,7 @@ def show_check(check: ReleaseCheck, caveats: list[str]) -> None:
     print_table(["", "harm", "95% interval", "at most", f"{check.unit}s", "subgroup"], rows, left={0, 5})
     counts = ", ".join(f"{n:,} {kind}" for kind, n in Counter(row["verdict"] for row in check.groups).items())
     print_line(
-        f"\nOf {counted(len(check.groups), 'check')}: {counts}. A pass goes by `at most`, a one-sided bound."
+        f"\nOf {counted(len(check.groups), 'check')}: {counts}. A pass goes by 'at most', a one-sided bound."
     )
     show_caveats(caveats)
 
