@@ -20,7 +20,13 @@ sources:
       - name: transcripts
         description: "One row for each recogniser and utterance: the texts, error counts and alignment."
       - name: measurements
-        description: "One row for each model, mean metric and utterance: the number to average."
+        description: >-
+          One row for each model, utterance and metric whose terms ingest gives: a mean's number, or a numerator
+          with its denominator as `weight`.
+      - name: slot_pairs
+        description: "For each model, how often a true slot of one type was paired with a predicted one of another."
+      - name: term_outcomes
+        description: "For each model and listed term, how often it was right, missed or invented, and as what."
       - name: acoustics
         description: "One row for each utterance, if the study has audio or durations: what was measured."
       - {name: left_out, description: "One row for each utterance that is not in the study, and why."}

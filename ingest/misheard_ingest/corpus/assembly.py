@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.corpus.derived_attributes import DERIVED, PREDICTED_PREFIX
+from misheard_ingest.corpus.entities import with_true_entities
 from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.labels import Slot, read_slot, unknown_classes
 from misheard_ingest.corpus.left_out import Selection
@@ -34,8 +35,8 @@ from misheard_ingest.workers import Workers
 @dataclass(frozen=True)
 class Corpus:
     """`utterances` has `utterance_id`, and those of `speaker`, `recording`, `prompt`, `language`, `split`,
-    `labels`, `reference`, `other_references`, `audio_path`, `audio_data`, `audio_start`, `audio_end` and
-    `audio_channel` that the study gives."""
+    `labels`, `entities`, `reference`, `other_references`, `audio_path`, `audio_data`, `audio_start`,
+    `audio_end` and `audio_channel` that the study gives."""
 
     utterances: pa.Table
     outputs: dict[str, Output]
@@ -77,6 +78,7 @@ def read_corpus(study: Study, cache: Cache, workers: Workers) -> Corpus:
     outputs = with_coverage(study, _outputs(study, files, slots, utterances, cache, workers, notes))
     hypotheses = [each.columns["hypothesis"] for each in outputs.values() if "hypothesis" in each.columns]
     utterances = with_settled_references(study, files, utterances, hypotheses)
+    utterances = with_true_entities(files, utterances)
     is_estimated = estimates_blanks(study, utterances)
 
     selection = Selection(files.ids, notes)

@@ -107,13 +107,13 @@ def _written_lists(texts: pa.ChunkedArray) -> list[list[Any] | None] | None:
         if pc.all(pc.match_substring_regex(part, r"(?s)^(\[.*\])?$")).as_py() is False:
             return None
     try:
-        rows = [_parsed(text) if text else None for text in texts.to_pylist()]
+        rows = [parsed(text) if text else None for text in texts.to_pylist()]
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
     return rows if any(rows) and all(row is None or isinstance(row, list) for row in rows) else None
 
 
-def _parsed(text: str) -> Any:
+def parsed(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:

@@ -15,18 +15,23 @@ _NEEDS: dict[Need, tuple[set[str], str]] = {
     "outcome": ({"is_correct", "predicted_labels"}, "`correct` or `predicted_label`"),
     "labels": ({"predicted_labels"}, "`predicted_label`"),
     "ranking": ({"ranked_labels"}, "`ranked_labels`, its guesses from best to worst"),
+    "slots": ({"predicted_entities"}, "`predicted_entities`"),
     "transcripts": ({"hypothesis"}, "`hypothesis`"),
     "estimates": ({"hypothesis"}, "`hypothesis`"),
 }
 
 
 def choose_metrics(study: Study, corpus: Corpus) -> list[Metric]:
-    metrics = study.metrics or [Metric.model_validate(_default_metric(study, corpus))]
+    metrics = study.metrics or list(map(Metric.model_validate, _default_metrics(study, corpus)))
     for metric in metrics:
         for name, output in corpus.outputs.items():
             _check_model(study, metric, name, output)
         if metric.needs == "transcripts" and not corpus.has("reference"):
             raise InputError(f"{study.name}: {metric.name} needs utterances.reference, the reference column.")
+        if metric.kind == "term_error_rate" and not study.terms:
+            raise InputError(
+                f"{study.name}: {metric.name} needs `terms`, a file with a word or phrase a line."
+            )
     return metrics
 
 
@@ -41,6 +46,15 @@ def metric_row(study: Study, corpus: Corpus, metric: Metric) -> dict[str, Any]:
         "slot": slot,
         "top_n": metric.top_n,
     }
+
+
+def _default_metrics(study: Study, corpus: Corpus) -> list[str]:
+    outputs = [output.columns.keys() - {"confidence"} for output in corpus.outputs.values()]
+    of_slots = ["slot_f1", "slu_f1"] if all("predicted_entities" in each for each in outputs) else []
+    if {"predicted_entities"} in outputs:
+        return of_slots or ["slot_f1"]
+    first = _default_metric(study, corpus)
+    return [first, *(["term_error_rate"] if study.terms and first == "wer" else []), *of_slots]
 
 
 def _default_metric(study: Study, corpus: Corpus) -> str:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.audio.clips import Clip
+from misheard_ingest.corpus.entities import read_entities
 from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.corpus.labels import SET_SEPARATOR, Slot, check_comparable
@@ -26,8 +27,9 @@ Columns = dict[str, pa.ChunkedArray]
 class Output:
     """A model's output, a row for each utterance.
 
-    `columns` has those of `is_correct`, `predicted_labels`, `ranked_labels`, `hypothesis`, `confidence`
-    and `audio_error` that apply. `measurements` has the column of each mean metric, by metric name.
+    `columns` has those of `is_correct`, `predicted_labels`, `ranked_labels`, `predicted_entities`,
+    `hypothesis`, `confidence` and `audio_error` that apply. `measurements` has the column of each mean
+    metric, by metric name.
     A release `covers` the test set of its day. `is_a_column` if it stands in the utterances' own table.
     """
 
@@ -73,6 +75,14 @@ def read_output(
             raise InputError(f"{study.name}: models.{name} needs `path`, the file of its transcripts.")
         columns["hypothesis"] = file.transcripts(hypothesis, references)[0]
         is_present = file.has_record([hypothesis])
+    if model.predicted_entities:
+        if not files.role("entities"):
+            raise InputError(
+                f"{study.name}: {name!r} predicts slots. Name the true ones: utterances.entities."
+            )
+        # Spans and tags count in the model's own words, where it has any.
+        texts = columns.get("hypothesis", next(iter(references), None))
+        columns["predicted_entities"] = read_entities(file, model.predicted_entities, texts)
     if model.confidence:
         columns["confidence"] = file.values(model.confidence, as_numbers=True)
     return Output(source.name, columns, is_present, is_a_column=source is files.utterances)

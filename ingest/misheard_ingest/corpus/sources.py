@@ -87,7 +87,7 @@ class Sources:
         names: list[str | None] = ["id", own.id, *(metric.column for metric in study.metrics)]
         if location in map(self._location, self._describing):
             names += [own.speaker, own.audio, own.start, own.end, own.channel, own.duration, own.split]
-            names += [own.recording, own.prompt, own.language, *own.reference, *own.label]
+            names += [own.recording, own.prompt, own.language, own.entities, *own.reference, *own.label]
             names += [*(study.attributes or []), *(study.estimator.tasks if study.estimator else [])]
             names += [*study.watched_attributes, *study.bins]
             names += [key for metadata in study.metadata for key in (metadata.id, metadata.speaker)]

@@ -14,13 +14,20 @@ from misheard_ingest.columns.column import Column
 from misheard_ingest.columns.names import has_word, key, named
 from misheard_ingest.init.metadata import is_about_people
 from misheard_ingest.init.proposal import Joined, Proposal
+from misheard_ingest.init.slots import is_part_of
 from misheard_ingest.readers.source import fold
 
 _ALSO_ATTRIBUTES = ("language",)
 
 
 def add_attributes(proposal: Proposal) -> None:
-    outputs = [guess.joined.columns[name] for guess in proposal.guesses for name in guess.columns]
+    outputs = [
+        c for guess in proposal.guesses for name in guess.outputs if (c := guess.joined.columns.get(name))
+    ]
+    slots = [
+        *proposal.roles.get("entities", ()),
+        *(name for each in proposal.guesses for name in each.outputs),
+    ]
     with_roles = [column for role in proposal.roles if (column := proposal.column(role))]
     in_use = [*(c for c in with_roles if c not in map(proposal.column, (*_ALSO_ATTRIBUTES, "id"))), *outputs]
     seen = {
@@ -34,6 +41,8 @@ def add_attributes(proposal: Proposal) -> None:
         model_column = joined.file.long_form.model_column if joined.file.long_form else None
         for name, column in joined.columns.items():
             if name in (joined.key, model_column, joined.file.source.roles.get("id")) or fold(name) in seen:
+                continue
+            if is_part_of(name, slots):
                 continue
             if joined.file.source.layout != "table" and not column.counts and column.n_values == 1:
                 continue  # a column of the format, which the user never saw

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from misheard_ingest.columns.attributes import is_row_index
 from misheard_ingest.columns.column import Column
 from misheard_ingest.columns.outputs import is_output
-from misheard_ingest.init import transcribers
+from misheard_ingest.init import slots, transcribers
 from misheard_ingest.init.classifiers import classifiers
 from misheard_ingest.init.model_names import model_names
 from misheard_ingest.init.proposal import Joined, ModelGuess, Proposal
@@ -15,24 +15,30 @@ from misheard_ingest.init.summary import by_reason
 
 def add_models(proposal: Proposal, others: Sequence[Joined]) -> None:
     utterances, reference = proposal.utterances, proposal.column("reference")
+    slots.add_true_entities(proposal)
+    fillers = [guess for joined in (utterances, *others) for guess in slots.slot_fillers(proposal, joined)]
+    of_slots = [*proposal.roles.get("entities", ()), *(guess.columns[0] for guess in fillers)]
     taken = {name for role, names in proposal.roles.items() if role != "language" for name in names}
     own = [
         column for name, column in utterances.columns.items() if name not in taken and not is_row_index(name)
     ]
+    own = [column for column in own if not slots.is_part_of(column.name, of_slots)]
     truths = [c for c in own if not (is_output(c.name) or utterances.file.varies_by_model(c.name))]
     guesses = _offered(utterances, own, reference, truths)
     for joined in others:
         columns = [c for name, c in joined.columns.items() if name != joined.key and not is_row_index(name)]
+        columns = [column for column in columns if not slots.is_part_of(column.name, of_slots)]
         found = _offered(joined, columns, reference, truths)
         if reference and all(guess.doubt and guess.kind == "hypothesis" for guess in found):
             found = transcribers.lone_transcriber(joined, columns, reference) or found
         guesses += found
-    if reference and not guesses:
+    if reference and not (guesses or fillers):
         guesses = transcribers.unnamed_transcribers(utterances, own, reference, is_last_resort=True)
 
     chosen = _of_one_task(guesses)
-    long_ones = [guess for guess in chosen if guess.joined.file.long_form]
-    wide_ones = [guess for guess in chosen if guess not in long_ones]
+    models = slots.with_slots(chosen, fillers)
+    long_ones = [guess for guess in models if guess.joined.file.long_form]
+    wide_ones = [guess for guess in models if guess not in long_ones]
     proposal.predictions = next(iter(long_ones), None)
     if wide_ones:
         proposal.models = dict(zip(model_names(wide_ones, utterances), wide_ones, strict=True))

@@ -75,13 +75,19 @@ class Joined:
 class ModelGuess:
     joined: Joined
     kind: str
-    """The study's key: hypothesis, correct or predicted_label."""
+    """The study's key: hypothesis, correct, predicted_label or predicted_entities."""
     columns: tuple[str, ...]
     labels: tuple[str, ...] = ()
     """For predicted labels, the true column of each."""
     tag: str = ""
     """What the column's name says of the model."""
     doubt: str | None = None
+    entities: str | None = None
+    """The column of its predicted slots, where it has other output too."""
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return (*self.columns, self.entities) if self.entities else self.columns
 
 
 @dataclass

@@ -10,7 +10,7 @@ from misheard_ingest.columns.speakers import ids_of
 from misheard_ingest.init.proposal import Input
 
 _CORPUS_LAYOUTS = ("Kaldi data", "LibriSpeech", "Common Voice", "Fluent", "Hugging Face", "Lhotse",
-                   "sclite stm", "SpeechBrain", "FLEURS")  # fmt: skip
+                   "sclite stm", "SpeechBrain", "FLEURS", "SLURP")  # fmt: skip
 _TRUTH_WORDS = vocabulary.TRUTH_WORDS | vocabulary.HUMAN_WORDS
 _LATER_IN_SERIES = re.compile(r"(?<![v\d])[2-9]$|_b$|(^|_)(alt|alternative|second|other)(_|$)")
 _TEST_SET_WORDS = {

@@ -27,6 +27,7 @@ _ROLES = {
     "speaker": "the unit that is treated as independent",
     "reference": "what was really said",
     "label": "the true class",
+    "entities": "the true slots, or tagged names",
     "audio": "gives the acoustic attributes",
     "start": "seconds",
     "end": "seconds",
@@ -109,7 +110,8 @@ def _left_out(proposal: Proposal) -> Iterator[str]:
 
 def _output(guess: ModelGuess, folder: Path) -> str:
     keys = (f"id: {_scalar(guess.joined.key)}", f"{guess.kind}: {_columns(guess.columns)}")
-    return ", ".join([*_place(guess.joined.file, folder), *keys])
+    slots = [f"predicted_entities: {_scalar(guess.entities)}"] if guess.entities else []
+    return ", ".join([*_place(guess.joined.file, folder), *keys, *slots])
 
 
 def _place(file: Input, folder: Path) -> list[str]:

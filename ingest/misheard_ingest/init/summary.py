@@ -36,7 +36,7 @@ def _models(proposal: Proposal) -> Iterator[str]:
 
     def line(name: str, guess: ModelGuess, n: int) -> str:
         share = f", for {n:,} of the {n_utterances:,} utterances" if n < n_utterances else ""
-        return f"{name}: {' and '.join(guess.columns)} in {guess.joined.file.source.name}{share}"
+        return f"{name}: {' and '.join(guess.outputs)} in {guess.joined.file.source.name}{share}"
 
     for name, guess in proposal.models.items():
         is_lines = guess.joined.file.source.layout == lines.LAYOUT  # the last may be blank, and so unread

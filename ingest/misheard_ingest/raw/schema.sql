@@ -93,7 +93,23 @@ create table raw.transcripts (
     confidence double
 );
 
-create table raw.measurements (model_id integer, metric_id integer, utterance_index integer, measurement double);
+create table raw.measurements (
+    model_id integer,
+    metric_id integer,
+    utterance_index integer,
+    measurement double,
+    weight double
+);
+
+create table raw.slot_pairs (
+    model_id integer,
+    true_type varchar,
+    predicted_type varchar,
+    is_correct boolean,
+    n_slots bigint
+);
+
+create table raw.term_outcomes (model_id integer, term varchar, kind varchar, other_words varchar, n_mentions bigint);
 
 create table raw.acoustics (
     utterance_index integer,

@@ -23,6 +23,7 @@ from misheard_ingest.corpus.transcripts import Transcripts, score_transcripts
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.raw.format_version import SCHEMA_VERSION
+from misheard_ingest.raw.ratio_terms import write_ratio_terms
 from misheard_ingest.raw.tables import RawTables
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import Study
@@ -40,6 +41,7 @@ LIBRARIES = (
     "av",
     "librosa",
 )
+_UNSTORED = ("audio_error", "predicted_entities")
 _UTTERANCE_COLUMNS = (
     "utterance_id",
     "speaker",
@@ -87,6 +89,7 @@ def write_raw_tables(
     raw.add_per_utterance("utterances", given | transcripts.references)
     raw.add_table("left_out", corpus.left_out)
     _write_outputs(raw, study, corpus, transcripts, [metric.name for metric in metrics])
+    notes += write_ratio_terms(raw, study, corpus, metrics, transcripts)
     share = referenced_share(study, corpus, attributes, connection, notes) if is_estimated else None
     raw.add_rows("notes", [asdict(note) for note in corpus.notes + notes], "note_id")
     raw.add_rows("study", [_study_row(study, corpus, transcripts, share)])
@@ -135,7 +138,7 @@ def _write_outputs(
     ]
     raw.add_rows("models", models, "model_id")
     for model_id, (name, output) in enumerate(corpus.outputs.items(), 1):
-        columns = {key: values for key, values in output.columns.items() if key != "audio_error"}
+        columns = {key: values for key, values in output.columns.items() if key not in _UNSTORED}
         if "hypothesis" in columns:
             raw.add_per_utterance(
                 "transcripts", columns | transcripts.models.get(name, {}), model_id=model_id

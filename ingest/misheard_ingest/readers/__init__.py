@@ -29,6 +29,7 @@ from misheard_ingest.readers import (
     nemo,
     parquet,
     sclite,
+    slurp,
     speechbrain,
     spreadsheet,
 )
@@ -60,6 +61,7 @@ _FILE_READERS = {
 _TABLE_LAYOUTS = (
     nemo.recognise,
     fluent.recognise,
+    slurp.recognise,
     fleurs.recognise,
     speechbrain.recognise,
     hugging_face.recognise,

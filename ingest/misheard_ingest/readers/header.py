@@ -15,7 +15,7 @@ _LAYOUT_NAMES = """id client_id path sentence audio_filepath offset duration tex
 # Layouts need these too, but a line of speech may be one of them, so they are no sign of a header.
 _MORE_LAYOUT_NAMES = """accent accents audio_file audio_id up_votes prompt_id sentence_id locale lang language
     target_lang lang_id channel_selector raw_transcription num_samples wav wav.file start wav.start stop
-    wav.stop length wrd words transcript spk_id"""
+    wav.stop length wrd words transcript spk_id slurp_id tokens recordings"""
 TIMED_NAMES = {
     role: names.split()
     for role, names in {
@@ -93,7 +93,11 @@ def column_names(header: Sequence[str]) -> list[str]:
 
 
 def kept_columns(names: Sequence[str], wanted: Collection[str]) -> list[int]:
-    """Positions of the columns worth reading. A nested column counts when a field of it is wanted."""
+    """Positions of the columns worth reading. A nested column counts when a field of it is wanted,
+    and its fields when it is."""
     keys = {fold(part) for name in wanted for part in (name, name.partition(".")[0])} | _LAYOUT_COLUMNS
-    kept = [position for position, name in enumerate(names) if fold(name) in keys]
+    wholes = set(map(fold, wanted))
+    kept = [
+        at for at, name in enumerate(names) if fold(name) in keys or fold(name.partition(".")[0]) in wholes
+    ]
     return kept if wanted and kept else list(range(len(names)))

@@ -1,4 +1,4 @@
-"""The metrics a study can ask for. The dbt model `int_scores` holds their arithmetic."""
+"""The metrics a study can ask for. The dbt model `int_scores` gathers their terms."""
 
 import re
 from typing import Any, Literal, NamedTuple
@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from misheard_ingest.errors import suggest
 
-Need = Literal["outcome", "labels", "ranking", "transcripts", "estimates", "column"]
+Need = Literal["outcome", "labels", "ranking", "transcripts", "estimates", "column", "slots"]
 
 
 class Kind(NamedTuple):
@@ -24,6 +24,8 @@ KINDS = {
     "precision": Kind("labels", True, "label", "CLASS", "slot"),
     "recall": Kind("labels", True, "label", "CLASS", "slot"),
     "false_positive_rate": Kind("labels", False, "label", "CLASS", "slot"),
+    "slot_f1": Kind("slots", True),
+    "slu_f1": Kind("slots", True),
     "mean": Kind("column", False, "column", "COLUMN", "higher_is_better"),
     "wer": Kind("transcripts", False),
     "cer": Kind("transcripts", False),
@@ -31,6 +33,8 @@ KINDS = {
     "substitution_rate": Kind("transcripts", False),
     "deletion_rate": Kind("transcripts", False),
     "insertion_rate": Kind("transcripts", False),
+    "entity_wer": Kind("transcripts", False, "entity", "CLASS"),
+    "term_error_rate": Kind("transcripts", False),
     "estimated_wer": Kind("estimates", False),
 }
 
@@ -45,6 +49,7 @@ class Metric(BaseModel):
     label: str | None = None
     slot: str | None = None
     column: str | None = None
+    entity: str | None = None
     higher_is_better: bool
 
     @model_validator(mode="before")
@@ -82,5 +87,5 @@ class Metric(BaseModel):
     def name(self) -> str:
         if self.top_n:
             return f"top_{self.top_n}_accuracy"
-        argument = f"{self.slot}={self.label}" if self.slot else self.label or self.column
+        argument = f"{self.slot}={self.label}" if self.slot else self.label or self.column or self.entity
         return f"{self.kind}({argument})" if argument else self.kind

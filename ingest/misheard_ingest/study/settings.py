@@ -42,6 +42,7 @@ class Study(Section):
     language: str | None = None
     normalizer: Literal["english", "whisper", "basic", "none"] | None = None
     replace: dict[str, str] = {}
+    terms: StudyPath | None = None
     attributes: Columns | None = None
     bins: dict[str, int | list[FiniteFloat]] = {}
     watch: Annotated[list[WatchedGroup], BeforeValidator(as_list)] = []

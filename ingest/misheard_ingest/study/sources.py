@@ -42,6 +42,7 @@ class Utterances(SourceSection):
     speaker: str | None = None
     reference: Columns = []
     label: Columns = []
+    entities: str | None = None
     audio: str | None = None
     start: str | None = None
     end: str | None = None
@@ -72,13 +73,14 @@ class OutputColumns(SourceSection):
     correct: str | None = None
     predicted_label: Columns = []
     ranked_labels: Columns = []
+    predicted_entities: str | None = None
     hypothesis: str | None = None
     confidence: str | None = None
 
     @property
     def outputs(self) -> list[str]:
         named = (self.correct, self.hypothesis, self.confidence, *self.predicted_label, *self.ranked_labels)
-        return [column for column in named if column]
+        return [column for column in (*named, self.predicted_entities) if column]
 
     @model_validator(mode="after")
     def _one_output(self) -> Self:
@@ -115,7 +117,7 @@ class Model(OutputColumns):
     def _read_or_run(self) -> Self:
         if self.hub and self.path:
             raise ValueError("a model is read from a path or run from the hub. Keep one of path and hub.")
-        for_reading = ("id", "confidence", "table", "delimiter", "encoding")
+        for_reading = ("id", "predicted_entities", "confidence", "table", "delimiter", "encoding")
         for key in for_reading if self.hub else ("revision", "language", "precision"):
             if key in self.model_fields_set:
                 suits = "read from a file" if self.hub else "run from the hub"

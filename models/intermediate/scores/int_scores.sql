@@ -1,6 +1,7 @@
 {{ config(materialized='replaced_view') }}
 
--- Every metric is a ratio of two sums over utterances. This is the one place that defines their terms.
+-- Every metric is a ratio of two sums over utterances. This defines their terms, but for those
+-- of slots, entities and listed terms, which come with a weight from ingest.
 with metrics as (
     select * from {{ ref('stg_metrics') }}
 ),
@@ -101,7 +102,7 @@ measurements as (
         metric_id,
         utterance_index,
         measurement as numerator,
-        measurement is not null as denominator
+        coalesce(weight, cast(measurement is not null as double)) as denominator
     from {{ ref('stg_measurements') }}
 ),
 

@@ -1,0 +1,1 @@
+select * from {{ source('misheard_raw', 'term_outcomes') }}
