@@ -16,6 +16,7 @@ from misheard_ingest.corpus.labels import Slot, read_slot, unknown_classes
 from misheard_ingest.corpus.left_out import Selection
 from misheard_ingest.corpus.model_files import join_model_files
 from misheard_ingest.corpus.outputs import Output, read_output, run_model, with_measurements
+from misheard_ingest.corpus.recordings.timeline import Timeline, timeline_of
 from misheard_ingest.corpus.references import (
     check_blanks_are_silence,
     estimates_blanks,
@@ -46,6 +47,7 @@ class Corpus:
     kept: np.ndarray
     slots: list[Slot]
     estimates_blanks: bool
+    timeline: Timeline
 
     def has(self, column: str) -> bool:
         return column in self.utterances.column_names
@@ -79,6 +81,8 @@ def read_corpus(study: Study, cache: Cache, workers: Workers) -> Corpus:
     hypotheses = [each.columns["hypothesis"] for each in outputs.values() if "hypothesis" in each.columns]
     utterances = with_settled_references(study, files, utterances, hypotheses)
     utterances = with_true_entities(files, utterances)
+    timeline = timeline_of(files, utterances, is_aligned=any(each.whole for each in outputs.values()))
+    utterances = timeline.utterances
     is_estimated = estimates_blanks(study, utterances)
 
     selection = Selection(files.ids, notes)
@@ -99,7 +103,7 @@ def read_corpus(study: Study, cache: Cache, workers: Workers) -> Corpus:
         outputs = {name: output.filter(kept) for name, output in outputs.items()}
     _note_unknown_classes(outputs, slots, notes)
     notes += coverage_notes(study, outputs)
-    return Corpus(utterances, outputs, left_out, notes, files, kept, slots, is_estimated)
+    return Corpus(utterances, outputs, left_out, notes, files, kept, slots, is_estimated, timeline)
 
 
 def _outputs(

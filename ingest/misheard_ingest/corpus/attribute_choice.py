@@ -38,5 +38,6 @@ def _default_names(study: Study, corpus: Corpus) -> list[str]:
     names = ["n_words"] if has_text else []
     if study.utterances.audio:
         names += [*_FROM_AUDIO, *(RATE_ATTRIBUTES if has_text else [])]
+    names += corpus.timeline.telling_attributes()
     names += [*corpus.files.obvious_attributes, *filter(corpus.files.find, study.bins)]
     return list({fold(name): name for name in names}.values())

@@ -9,7 +9,12 @@ import pyarrow.compute as pc
 from misheard_ingest.columns import holds_codes
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.attribute_choice import derived_names, searched_names, watched_only_names
-from misheard_ingest.corpus.derived_attributes import PREDICTED_PREFIX, RATE_ATTRIBUTES, TEXT_ATTRIBUTES
+from misheard_ingest.corpus.derived_attributes import (
+    PREDICTED_PREFIX,
+    RATE_ATTRIBUTES,
+    TEXT_ATTRIBUTES,
+    TURN_ATTRIBUTES,
+)
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.cells import stray_words
@@ -63,6 +68,8 @@ def collect_attributes(
             origin, values = "given", _given(study, corpus, name, name in watched_only)
         elif name.startswith(PREDICTED_PREFIX):
             origin, values = "predicted", _predicted_tags(study, corpus, name, connection)
+        elif name in TURN_ATTRIBUTES:
+            origin, values = "derived", _of_turns(study, corpus, name)
         else:
             origin, values = "derived", _derive(study, name, measured)
         attributes.append(
@@ -80,6 +87,14 @@ def _given(study: Study, corpus: Corpus, name: str, is_watched_only: bool) -> pa
     is_named_by_number = is_watched_only and all(item.is_one_number for item in items)
     is_codes = is_named_by_number or holds_codes(corpus.files.holding(column).source, column)
     return _as_categories(values) if is_codes else values
+
+
+def _of_turns(study: Study, corpus: Corpus, name: str) -> pa.ChunkedArray:
+    if name not in corpus.timeline.attributes:
+        raise InputError(
+            f"{study.name}: the attribute {name!r} needs {TURN_ATTRIBUTES[name]}. Add that, or remove it."
+        )
+    return corpus.timeline.attributes[name].filter(corpus.kept)
 
 
 def _derive(study: Study, name: str, measured: dict[str, pa.ChunkedArray]) -> pa.ChunkedArray:

@@ -5,5 +5,11 @@ from misheard_ingest.audio.acoustics import ACOUSTIC_ATTRIBUTES
 TEXT_ATTRIBUTES = ("n_words", "n_characters")
 # Words per second, by the duration that divides them.
 RATE_ATTRIBUTES = {"speaking_rate": "total_duration", "speaking_rate_trimmed": "trimmed_duration"}
-DERIVED = (*TEXT_ATTRIBUTES, *RATE_ATTRIBUTES, *ACOUSTIC_ATTRIBUTES)
+# Of a turn's place in its recording, each with the keys that it needs.
+TURN_ATTRIBUTES = {
+    "position_in_recording": "utterances.recording",
+    "speaker_change": "utterances.recording and speaker",
+    "overlapped": "utterances.recording, speaker, start and end",
+}
+DERIVED = (*TEXT_ATTRIBUTES, *TURN_ATTRIBUTES, *RATE_ATTRIBUTES, *ACOUSTIC_ATTRIBUTES)
 PREDICTED_PREFIX = "predicted_"

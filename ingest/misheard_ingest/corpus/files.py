@@ -11,12 +11,14 @@ from misheard_ingest.columns import attribute_columns, speaker_column
 from misheard_ingest.corpus import long_tables
 from misheard_ingest.corpus.growth import with_other_releases
 from misheard_ingest.corpus.joins import Joined, join_by_id, no_id
+from misheard_ingest.corpus.recordings import keys
 from misheard_ingest.corpus.sources import Sources
 from misheard_ingest.corpus.spellings import in_one_spelling
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.ids import match_ids, unique_ids
 from misheard_ingest.readers.source import Source
+from misheard_ingest.readers.stack import with_column
 from misheard_ingest.study.settings import Study
 from misheard_ingest.study.sources import Metadata, SourceSection, Utterances
 
@@ -42,13 +44,17 @@ class Files:
         """The utterances' source, then those of the metadata."""
         # By id first: the speaker may be one of the columns that they bring.
         for metadata in study.metadata:
-            if metadata.id:
+            if key := self._recording_key(metadata):
+                self.tables.append(self._join_by_recording(metadata, key))
+            elif metadata.id:
                 source = self._one_row_each(metadata, metadata.id)
                 self.tables.append(join_by_id(self.ids, self.utterances, source, metadata.id))
                 notes.append(self.tables[-1].note(source.name, metadata.id))
         if not self.role("speaker"):
             self._speaker_guess = self._guess_speaker()
-        self.tables += [self._join_by_speaker(each, each.speaker) for each in study.metadata if each.speaker]
+        for each in study.metadata:
+            if each.speaker and not each.recording:
+                self.tables.append(self._join_by_speaker(each, each.speaker))
 
     def role(self, name: str) -> str | None:
         """The column that the study, or else the layout, gives a role such as `speaker`."""
@@ -62,6 +68,22 @@ class Files:
     @cached_property
     def obvious_attributes(self) -> list[str]:
         return attribute_columns(self._side_by_side(), self._columns_in_use())
+
+    @cached_property
+    def recordings(self) -> pa.ChunkedArray:
+        """Each utterance's. Where the study names none, an utterance is a whole recording."""
+        if not (column := self.role("recording")):
+            return self.ids
+        recordings = self.categories(column)
+        if recordings.null_count:
+            place = self.utterances.place(pc.index(recordings.is_null(), True).as_py())
+            raise InputError(f"{place}: column {column!r} is empty. Name the utterance's recording.")
+        return recordings
+
+    def names_recordings(self, source: Source, key: str) -> bool:
+        """Whether a source's column names recordings, and not utterances."""
+        column = self.role("recording")
+        return bool(column and keys.names_recordings(source, key, self.ids, column, self.categories(column)))
 
     def find(self, column: str) -> Joined | None:
         """The first of the utterances' file and the metadata files that has the column."""
@@ -98,6 +120,25 @@ class Files:
         is_long = self.sources.are_one(section, self._study.predictions)
         return long_tables.by_utterance(source, id_column) if is_long else source
 
+    def _recording_key(self, metadata: Metadata) -> str | None:
+        if metadata.id and self.names_recordings(self.sources.of(metadata), metadata.id):
+            return metadata.id
+        return metadata.recording
+
+    def _join_by_recording(self, metadata: Metadata, key: str) -> Joined:
+        source, own, listed = self.sources.of(metadata), self.recordings, key
+        if metadata.speaker:  # a label that holds within one recording
+            speaker = self.role("speaker") or metadata.speaker
+            own, listed = keys.paired(own, self.categories(speaker)), f"{key} and {metadata.speaker}"
+            source = with_column(
+                source, listed, keys.paired(*map(source.categories, (key, metadata.speaker)))
+            )
+        rows, note = keys.match_recordings(
+            own, self.utterances, source, listed, source.name, "speaker" if metadata.speaker else "recording"
+        )
+        self._notes.append(note)
+        return Joined(self.sources.of(metadata), rows)
+
     def _join_by_speaker(self, metadata: Metadata, key: str) -> Joined:
         source, speaker = self.sources.of(metadata), self.role("speaker")
         if not speaker:
@@ -115,8 +156,8 @@ class Files:
         return Joined(source, np.where(exact >= 0, exact, np.append(rows, -1)[position]))
 
     def _guess_speaker(self) -> str | None:
-        keys = [each.speaker for each in self._study.metadata if each.speaker]
-        column = next((key for key in keys if self.find(key)), None)
+        joined_on = [each.speaker for each in self._study.metadata if each.speaker]
+        column = next((key for key in joined_on if self.find(key)), None)
         if column := column or speaker_column(self._side_by_side(), self._columns_in_use()):
             text = (
                 f"the study names none, so the column {column!r} was taken; utterances.speaker changes that"
@@ -142,7 +183,7 @@ class Files:
             name for name, values in zip(table.column_names, table.columns, strict=True) if values.equals(ids)
         ]
         names += [metric.column for metric in study.metrics if metric.column]
-        names += [each.id for each in study.metadata if each.id]
+        names += [key for each in study.metadata for key in (each.id, each.recording) if key]
         names += [each.speaker for each in study.metadata if each.speaker and self.role("speaker")]
         for section in (study.utterances, *study.metadata):
             source = self.sources.of(section)

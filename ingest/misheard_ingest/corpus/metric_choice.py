@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.outputs import Output
+from misheard_ingest.corpus.recordings.outputs import voice_column
 from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.study.metrics import Metric, Need
 from misheard_ingest.study.settings import Study
@@ -17,6 +18,7 @@ _NEEDS: dict[Need, tuple[set[str], str]] = {
     "ranking": ({"ranked_labels"}, "`ranked_labels`, its guesses from best to worst"),
     "slots": ({"predicted_entities"}, "`predicted_entities`"),
     "transcripts": ({"hypothesis"}, "`hypothesis`"),
+    "speakers": ({"hypothesis"}, "`hypothesis`"),
     "estimates": ({"hypothesis"}, "`hypothesis`"),
 }
 
@@ -32,6 +34,8 @@ def choose_metrics(study: Study, corpus: Corpus) -> list[Metric]:
             raise InputError(
                 f"{study.name}: {metric.name} needs `terms`, a file with a word or phrase a line."
             )
+        if metric.needs == "speakers" and not corpus.files.role("speaker"):
+            raise InputError(f"{study.name}: {metric.name} needs utterances.speaker, the speakers' column.")
     return metrics
 
 
@@ -77,6 +81,15 @@ def _check_model(study: Study, metric: Metric, name: str, output: Output) -> Non
         raise InputError(
             f"{study.name}: for the metric {metric.name}, the model {name!r} needs {keys}. "
             "Add that, or change `metrics`."
+        )
+    if metric.needs == "speakers" and not (output.whole and voice_column(output.whole.pieces)):
+        raise InputError(
+            f"{study.name}: for {metric.name}, the model {name!r} needs `recording` and `speaker`: words or "
+            "segments that say who spoke. Add them, or change `metrics`."
+        )
+    if metric.needs == "estimates" and output.whole:
+        raise InputError(
+            f"{study.name}: {metric.name} needs a transcript for each utterance, which {name!r} lacks."
         )
     if metric.top_n:
         guesses = pc.max(pc.list_value_length(output.columns["ranked_labels"])).as_py()

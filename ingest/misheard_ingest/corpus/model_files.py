@@ -14,6 +14,7 @@ from misheard_ingest.corpus.join_check import (
     rows_by_reference,
 )
 from misheard_ingest.corpus.joins import Joined, join_by_id, no_id
+from misheard_ingest.corpus.recordings.outputs import WholeOutput, is_by_recording, join_by_recording
 from misheard_ingest.corpus.sources import REFERENCE_NAMES, TEXT_NAMES
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import Note
@@ -28,6 +29,7 @@ class ModelFile:
 
     columns: OutputColumns
     joined: Joined
+    whole: WholeOutput | None = None
 
 
 def join_model_files(study: Study, files: Files, notes: list[Note]) -> dict[str, ModelFile]:
@@ -43,9 +45,18 @@ def join_model_files(study: Study, files: Files, notes: list[Note]) -> dict[str,
                 raise InputError(f"{study.name}: {source.name} has a model {name!r} too. Rename one.")
             found[name] = "predictions", long, source
     return {
-        name: ModelFile(columns, _join(name, f"{study.name}: {section}", columns, source, files, notes))
+        name: _model_file(name, f"{study.name}: {section}", columns, source, files, notes)
         for name, (section, columns, source) in found.items()
     }
+
+
+def _model_file(
+    name: str, section: str, columns: OutputColumns, source: Source, files: Files, notes: list[Note]
+) -> ModelFile:
+    if is_by_recording(columns, source, files):
+        whole = join_by_recording(name, section, columns, source, files, notes)
+        return ModelFile(columns, whole.joined, whole)
+    return ModelFile(columns, _join(name, section, columns, source, files, notes))
 
 
 def _join(

@@ -14,6 +14,7 @@ from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.corpus.labels import SET_SEPARATOR, Slot, check_comparable
 from misheard_ingest.corpus.lists import as_columns, as_lists
 from misheard_ingest.corpus.model_files import ModelFile
+from misheard_ingest.corpus.recordings.outputs import WholeOutput
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import Study
@@ -40,6 +41,8 @@ class Output:
     measurements: Columns = field(default_factory=dict)
     covers: np.ndarray | None = None
     is_a_column: bool = False
+    whole: WholeOutput | None = None
+    """Transcripts of whole recordings. `hypothesis` is then blank, until scoring shares them out."""
 
     def filter(self, keep: np.ndarray) -> "Output":
         return replace(
@@ -64,7 +67,9 @@ def read_output(
     hypothesis = model.hypothesis or source.roles.get("hypothesis")
     is_present = file.has_record([])
     columns: Columns = {}
-    if model.correct:
+    if model_file.whole:
+        columns["hypothesis"] = pa.chunked_array([pa.nulls(len(is_present), pa.string())])
+    elif model.correct:
         columns["is_correct"] = file.aligned(source.flags(model.correct))
         is_present = columns["is_correct"].is_valid().to_numpy()
     elif answers := model.predicted_label or model.ranked_labels[:1]:
@@ -85,7 +90,9 @@ def read_output(
         columns["predicted_entities"] = read_entities(file, model.predicted_entities, texts)
     if model.confidence:
         columns["confidence"] = file.values(model.confidence, as_numbers=True)
-    return Output(source.name, columns, is_present, is_a_column=source is files.utterances)
+    return Output(
+        source.name, columns, is_present, is_a_column=source is files.utterances, whole=model_file.whole
+    )
 
 
 def run_model(

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from misheard_ingest.corpus.recordings.turns import in_turns
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.readers import read_source
 from misheard_ingest.readers.source import Source
@@ -79,7 +80,7 @@ class Sources:
         is_guessed_from = not isinstance(sections[0], OutputColumns)
         if is_guessed_from and source.unread_columns and (study.attributes is None or not has_speaker):
             source = read(wanted | set(source.unread_columns))
-        return source
+        return source if segments else in_turns(study, source)
 
     def _columns_used(self, location: Location) -> set[str]:
         """Every column name that the study may look for in one source."""
@@ -91,9 +92,11 @@ class Sources:
             names += [*(study.attributes or []), *(study.estimator.tasks if study.estimator else [])]
             names += [*study.watched_attributes, *study.bins]
             names += [key for metadata in study.metadata for key in (metadata.id, metadata.speaker)]
+            names += [metadata.recording for metadata in study.metadata]
         for section in self._predicting:
             if location == self._location(section):
                 names += [section.id, getattr(section, "model", None), *section.outputs]
+                names += [section.recording, section.start, section.end, section.speaker]
                 if location != self._location(own):  # what the join is checked against
                     names += [*own.reference[:1], *own.label, own.duration, *REFERENCE_NAMES]
                     names += TEXT_NAMES if "reference" in self.of(own).roles or own.reference else ()

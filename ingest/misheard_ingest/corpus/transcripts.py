@@ -28,11 +28,16 @@ def score_transcripts(
 ) -> Transcripts:
     """A blank reference is an empty one, unless `blank_is_unknown`: then its utterance has no scores."""
     hypotheses = {
-        name: o.columns["hypothesis"] for name, o in corpus.outputs.items() if "hypothesis" in o.columns
+        name: o.columns["hypothesis"]
+        for name, o in corpus.outputs.items()
+        if "hypothesis" in o.columns and not o.whole
     }
-    if not corpus.has("reference") or not (hypotheses or needs_counts):
+    has_whole = any(output.whole for output in corpus.outputs.values())
+    if not corpus.has("reference") or not (hypotheses or has_whole or needs_counts):
         return Transcripts()
     from misheard_ingest import scoring
+    from misheard_ingest.corpus.recordings.skips import skip_notes
+    from misheard_ingest.corpus.recordings.transcripts import score_recordings
 
     references = corpus.utterances["reference"]
     source = corpus.files.utterances
@@ -62,6 +67,9 @@ def score_transcripts(
     except InputError as error:
         raise InputError(f"{study.name}: {error}") from None
 
+    models = dict(zip(hypotheses, scores.models, strict=True))
+    if has_whole:
+        models |= score_recordings(study, corpus, normalizer, scores.references, workers)
     has_unknown = blank_is_unknown and references.null_count > 0
 
     def columns(table: pa.Table) -> Columns:
@@ -77,6 +85,6 @@ def score_transcripts(
         scoring.normalizer_version(normalizer),
         normalized,
         {} if has_unknown else counts,
-        {name: columns(table) for name, table in zip(hypotheses, scores.models, strict=True)},
-        [Note("scoring", "transcripts", None, note) for note in scores.notes],
+        {name: columns(table) for name, table in models.items()},
+        [Note("scoring", "transcripts", None, note) for note in scores.notes] + skip_notes(corpus, models),
     )

@@ -1,7 +1,8 @@
 """One utterance's reference, in all its readings, and the comparison of a hypothesis with it."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 from misheard_ingest.scoring import alternatives
 from misheard_ingest.scoring.alignment import Tokens, align, tokens
@@ -32,8 +33,15 @@ class Reference:
             for text in texts
         ]
         first = self._versions[0]
-        self._is_plain = len(texts) == 1 and isinstance(first, list)
+        self.is_plain = len(texts) == 1 and isinstance(first, list)
         self.first = tokens(first if isinstance(first, list) else first.first)
+
+    def with_words(self, words: list[str]) -> Self:
+        """A reference of words that are normalised already, under the same rules."""
+        other = copy(self)
+        other._texts, other._versions, other._compared_before = [""], [words], {}
+        other.first, other.is_plain = tokens(words), True
+        return other
 
     def compare(self, hypothesis: str) -> Comparison:
         """With the reading that gives the fewest word errors. The first wins a tie."""
@@ -43,7 +51,7 @@ class Reference:
 
     def _closest(self, hypothesis: str) -> Comparison:
         choices = self._choices(hypothesis) if "{" in hypothesis else None
-        if choices is None and self._is_plain:
+        if choices is None and self.is_plain:
             return self._compared(self.first, self._normalize(hypothesis))
         heard = choices.candidates(self.first.words) if choices else [self._normalize(hypothesis)]
         comparisons = (

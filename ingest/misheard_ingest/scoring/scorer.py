@@ -87,10 +87,9 @@ def score(
     work = _work_per_row(columns)
     starts = np.unique((np.cumsum(work) - work) // _BATCH_WORK, return_index=True)[1].tolist()
     stated = None if language is None else _stated(language)
-    usual = Usual() if stated or normalizer == "none" else usual_in(_sample(columns[0]))
-    if usual.language == UNKNOWN and normalizer != "basic":
-        usual = Usual()  # names or jargon
-    settings = Settings(normalizer, usual, alternatives, dict(replace or {}))
+    settings = Settings(
+        normalizer, usual_of(columns[0], normalizer, language), alternatives, dict(replace or {})
+    )
 
     def batch(start: int, end: int) -> Batch:
         texts = [column[start:end].to_pylist() for column in columns]
@@ -120,6 +119,12 @@ def score(
         ],
         _notes(scored, len(references)),
     )
+
+
+def usual_of(references: pa.ChunkedArray, normalizer: str, language: str | None) -> Usual:
+    """What to assume of a reference that does not show its language."""
+    usual = Usual() if language or normalizer == "none" else usual_in(_sample(references))
+    return Usual() if usual.language == UNKNOWN and normalizer != "basic" else usual  # names or jargon
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from misheard_ingest.errors import suggest
 
-Need = Literal["outcome", "labels", "ranking", "transcripts", "estimates", "column", "slots"]
+Need = Literal["outcome", "labels", "ranking", "transcripts", "speakers", "estimates", "column", "slots"]
 
 
 class Kind(NamedTuple):
@@ -29,6 +29,7 @@ KINDS = {
     "mean": Kind("column", False, "column", "COLUMN", "higher_is_better"),
     "wer": Kind("transcripts", False),
     "cer": Kind("transcripts", False),
+    "cpwer": Kind("speakers", False),
     "sentence_error_rate": Kind("transcripts", False),
     "substitution_rate": Kind("transcripts", False),
     "deletion_rate": Kind("transcripts", False),

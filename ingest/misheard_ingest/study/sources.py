@@ -55,15 +55,18 @@ class Utterances(SourceSection):
 
 
 class Metadata(SourceSection):
-    """More columns, joined by utterance (`id`) or by `speaker`: the key names this file's column."""
+    """More columns, joined by `id`, `speaker` or `recording`: the key names this file's column."""
 
     path: StudyPath
     speaker: str | None = None
+    recording: str | None = None
 
     @model_validator(mode="after")
     def _one_key(self) -> Self:
-        if (self.id is None) == (self.speaker is None):
-            raise ValueError("give either id or speaker: the column of this file to join on.")
+        if (self.id is None) == (self.speaker is None and self.recording is None):
+            raise ValueError(
+                "give either id or speaker, or else recording: the column of this file to join on."
+            )
         return self
 
 
@@ -76,6 +79,10 @@ class OutputColumns(SourceSection):
     predicted_entities: str | None = None
     hypothesis: str | None = None
     confidence: str | None = None
+    recording: str | None = None
+    start: str | None = None
+    end: str | None = None
+    speaker: str | None = None
 
     @property
     def outputs(self) -> list[str]:
@@ -90,6 +97,14 @@ class OutputColumns(SourceSection):
             given.append("ranked_labels")
         if len(given) > 1:
             raise ValueError(f"a model has one kind of output. Keep one of {' and '.join(given)}.")
+        if self.recording and given not in ([], ["hypothesis"]):
+            raise ValueError(
+                f"`recording` is for transcripts that are read from a file. Remove it, or {given[0]}."
+            )
+        if not self.recording and (
+            key := next((k for k in ("start", "end", "speaker") if getattr(self, k)), None)
+        ):
+            raise ValueError(f"{key} describes the words or segments of a recording. Add `recording`.")
         return self
 
 

@@ -80,6 +80,7 @@ error_counts as (
         case metrics.kind
             when 'wer' then transcripts.word_errors
             when 'cer' then transcripts.character_errors
+            when 'cpwer' then transcripts.speaker_errors
             when 'sentence_error_rate' then sign(transcripts.word_errors)
             when 'substitution_rate' then transcripts.substitutions
             when 'deletion_rate' then transcripts.deletions
@@ -92,7 +93,7 @@ error_counts as (
         end as denominator
     from transcripts
     inner join metrics on metrics.kind in (
-        'wer', 'cer', 'sentence_error_rate', 'substitution_rate', 'deletion_rate', 'insertion_rate'
+        'wer', 'cer', 'cpwer', 'sentence_error_rate', 'substitution_rate', 'deletion_rate', 'insertion_rate'
     )
 ),
 

@@ -1,6 +1,6 @@
 """Tables with a row for each word or segment, SegLST and faster-whisper's segments among them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import pyarrow as pa
@@ -37,21 +37,35 @@ def pieces_of(source: Source, **columns: str | None) -> Source | None:
     """
     if source.pieces:
         return source.pieces
+    if not (roles := piece_roles(source, columns)):
+        return None
+    values = piece_columns(source, roles)
+    order = spoken_order(source, roles, values)
+    ordered = {role: column.take(order) for role, column in values.items()}
+    return core.pieces_source(source.name, LAYOUT, ordered, lambda row: source.place(order[row].as_py()))
+
+
+def piece_roles(source: Source, columns: Mapping[str, str | None]) -> dict[str, str]:
+    """The column of each part of a piece, named or usual. Empty unless the rows are pieces of recordings."""
     named = {role: column for role, column in columns.items() if column}
     roles = roles_among(source.table.column_names) | named
     is_timed = "start" in roles or "recording" in named or fold(roles.get("recording", "")) == "session id"
-    if not (is_timed and "recording" in roles and "text" in roles):
-        return None
-    values = piece_columns(source, roles)
+    return roles if is_timed and "recording" in roles and "text" in roles else {}
+
+
+def spoken_order(source: Source, roles: dict[str, str], values: dict[str, pa.ChunkedArray]) -> pa.Array:
     if (recordings := values["recording"]).null_count:
         place = source.place(pc.index(recordings.is_null(), True).as_py())
         raise InputError(f"{place}: column {roles['recording']!r} is empty. Name the row's recording.")
+    return order_of(recordings, values.get("start"))
+
+
+def order_of(recordings: pa.ChunkedArray, starts: pa.ChunkedArray | None) -> pa.Array:
+    """The rows by recording, as they first appear, and then by time."""
     keys = pa.table({"recording": pc.index_in(recordings, pc.unique(recordings))})
-    if "start" in values:  # an aligner leaves some words untimed: they stay after the word before
-        keys = keys.append_column("start", _starts(keys["recording"], values["start"]))
-    order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
-    ordered = {role: column.take(order) for role, column in values.items()}
-    return core.pieces_source(source.name, LAYOUT, ordered, lambda row: source.place(order[row].as_py()))
+    if starts is not None:  # an aligner leaves some words untimed: they stay after the word before
+        keys = keys.append_column("start", _starts(keys["recording"], starts))
+    return pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
 
 
 def _starts(recordings: pa.ChunkedArray, starts: pa.ChunkedArray) -> pa.ChunkedArray:

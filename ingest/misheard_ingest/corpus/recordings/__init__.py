@@ -1,0 +1,1 @@
+"""Calls and meetings: references in turns, and models that give one transcript a recording."""
