@@ -21,7 +21,7 @@ def product_sums(
     Those that share their rarest item are summed together, over that item's rows alone.
     """
     counts = np.bincount(subgroups.ravel())
-    for item in np.flatnonzero(counts):
+    for item in np.flatnonzero(counts).tolist():
         counts[item] = np.count_nonzero(sample.has([item]))
     counts[0] = len(sample) + 1
     rarest_first = np.take_along_axis(subgroups, np.lexsort((subgroups, counts[subgroups])), axis=1)

@@ -11,6 +11,7 @@ from misheard_analysis.statistics.contrasts import ROUNDING, Contrast
 from misheard_analysis.statistics.sample import Sample, count_bits
 
 _GRID_RATIO = 1.5  # between the sizes of neighbouring ranges
+_PAIRS_AT_EVERY_STEP = 200  # of a numeric attribute and an item. With more, pairs skip steps of the grid
 _MAX_EDGES = 400
 _ROWS_FOR_EDGES = 100_000
 # What a better edge must add to the squared t: more than the luckiest one would, and more than a trifle.
@@ -46,10 +47,11 @@ class Ranges:
         }
 
     def grid(self, items: np.ndarray) -> list[tuple[int, int]]:
-        """Each frequent range of the grid alone, and every other one with each of these items."""
+        """Each frequent range of the grid alone, and with each of these items."""
         sample, found = self._sample, list[tuple[int, int]]()
         item_bits = sample.bits([ANY, *items]) if self._numerics else None
         item_columns = np.array([sample.conditions[item].column for item in items], int)
+        stride = min(1 + len(self._numerics) * len(items) // _PAIRS_AT_EVERY_STEP, 3)
         for numeric in self._numerics:
             for place, condition in self._tails(numeric):
                 condition_id = sample.conditions.id_of(condition)
@@ -57,7 +59,7 @@ class Ranges:
                 if (size := count_bits(bits)) < self._min_count:
                     continue
                 found.append((condition_id, ANY))
-                if place % 2 and item_bits is not None:
+                if place % stride == stride // 2 and item_bits is not None:
                     sizes = count_bits(item_bits[1:] & bits)
                     suits = (
                         (sizes >= self._min_count) & (sizes < size) & (item_columns != numeric.item_column)

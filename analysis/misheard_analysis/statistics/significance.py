@@ -17,7 +17,7 @@ MIN_SPEAKERS = 6  # five who all agree would do so by chance one time in 16
 SEED = 20230604
 # Each kind of description has its own part of ALPHA, so that thousands of long ones cannot drown the plain.
 ONE_ITEM, TWO_ITEMS, LONGER, RANGE, RANGE_AND_ITEM = range(5)
-_SHARES = np.array([0.5, 0.22, 0.1, 0.11, 0.07])
+_SHARES = np.array([0.55, 0.21, 0.08, 0.1, 0.06])
 _WEAKNESS_SHARE = 0.85  # of a divergence's: nobody acts on a strength
 _MARGIN_FOR_SKEW = 1.025  # on a divergence: flips assume symmetry, which one model's errors lack
 _MARGIN_PER_SKEW = 0.5  # on a gain, for each unit of its skew
@@ -63,7 +63,7 @@ def own_share(contrast: Contrast) -> float:
     Its own grows with its effect, which costs power. The expected one alone is fooled by skew and outliers.
     benchmarks/calibration.py measures both.
     """
-    return 3 / 4 if contrast.baseline else 1 / 2
+    return 3 / 4 if contrast.baseline else 2 / 5
 
 
 def run_tests(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -90,7 +91,7 @@ def as_table(parts: Iterable[Rows]) -> pa.Table:
     spans = [slice(*ends) for ends in pairwise([0, *np.cumsum(sizes).tolist()])]
     columns = {"role": pa.array([part["role"] for part in parts]).take(np.repeat(range(len(parts)), sizes))}
 
-    def filled(name: str, values: np.ndarray | list[object]) -> np.ndarray | list[object]:
+    def filled(name: str, values: Any) -> Any:
         for part, span in zip(parts, spans, strict=True):
             if name in part:
                 values[span] = part[name]

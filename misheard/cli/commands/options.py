@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from misheard.project import DEFAULT_DB
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 study_argument = click.argument("study", type=click.Path(path_type=Path))
 db_option = click.option(
@@ -22,7 +25,7 @@ scheduler_option = click.option(
 )
 
 
-def format_option(*others: str) -> Any:
+def format_option(*others: str) -> Callable[[Command], Command]:
     help_text = "markdown suits a pull request."
     return click.option(
         "--format", "output_format", type=click.Choice(["text", *others]), default="text", help=help_text

@@ -84,7 +84,7 @@ def test_adjusted_p_values_match_every_flip_by_brute_force(random):
         flipped.append(flips @ pulls / variance**0.5)
     kinds = np.clip([len(items) - 1 for items in corpus.subgroups], 0, 2)
     maxima = [np.sort(np.array(flipped)[kinds == kind].max(axis=0)) for kind in range(3)]
-    tails = 0.025 * np.array([0.5, 0.22, 0.1]) / 0.82
+    tails = 0.025 * np.array([0.55, 0.21, 0.08]) / 0.84
     thresholds = np.array([each[int((1 - tail) * 511)] for each, tail in zip(maxima, tails, strict=True)])[
         kinds
     ]
