@@ -1,0 +1,65 @@
+"""The attributes `voice` and `conditions`, from the clips' prints and acoustic measures."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from misheard_ingest.audio.sound_print import N_BANDS, as_rows
+from misheard_ingest.cohorts.describing import TRAITS, Measures, descriptions, told_apart
+from misheard_ingest.cohorts.grouping import Codes, clusters, pooled, voice_space
+
+Columns = Mapping[str, pa.ChunkedArray]
+
+_MOST_VOICES, _MOST_CONDITIONS = 6, 5
+_CLIPS_A_COHORT, _SPEAKERS_A_COHORT = 20, 5  # on average, at the least
+_OF_THE_RECORDING = ("snr_db", "bandwidth_hz", "loudness_db")
+_BACKGROUND_BANDS, _BACKGROUND_STEP_DB = 4, 12
+
+
+def voices(prints: pa.ChunkedArray, measured: Columns, speakers: pa.ChunkedArray | None) -> pa.ChunkedArray:
+    """A cohort's description for each clip that has a print. A known speaker is wholly in one cohort."""
+    speakers = pa.chunked_array([pa.nulls(len(prints), pa.string())]) if speakers is None else speakers
+    if not len(order := _by_content(prints, speakers)):
+        return _labels(len(prints), order, [])
+    known = speakers.take(order).combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
+    owners = np.where(known < 0, known.max() + 1 + np.arange(len(order)), known)
+    most = min(_MOST_VOICES, len(order) // _CLIPS_A_COHORT, len(np.unique(owners)) // _SPEAKERS_A_COHORT)
+    cohorts = clusters(pooled(voice_space(as_rows(prints.take(order).to_pylist())), owners), most)
+    names = told_apart(descriptions(cohorts, _measures(measured, order)), cohorts)
+    return _labels(len(prints), order, [names[cohort] for cohort in cohorts.tolist()])
+
+
+def conditions(prints: pa.ChunkedArray, measured: Columns) -> pa.ChunkedArray:
+    """Like `voices`, by the recording's noise, bandwidth and level. Cohorts that read alike are one."""
+    if not len(order := _by_content(prints)):
+        return _labels(len(prints), order, [])
+    measures = {name: each for name, each in _measures(measured, order).items() if name in _OF_THE_RECORDING}
+    background = as_rows(prints.take(order).to_pylist())[:, :N_BANDS]
+    colour = background.reshape(len(order), _BACKGROUND_BANDS, -1).mean(axis=2)
+    # In steps that can be heard, so that a measure which hardly varies hardly counts.
+    columns = [(colour - colour.mean(axis=1, keepdims=True)) / _BACKGROUND_STEP_DB]
+    for name, values in measures.items():
+        if (is_known := ~np.isnan(values)).any():
+            columns.append(np.where(is_known, values, np.median(values[is_known])) / TRAITS[name].step)
+    cohorts = clusters(np.column_stack(columns), min(_MOST_CONDITIONS, len(order) // _CLIPS_A_COHORT))
+    names = descriptions(cohorts, measures)
+    return _labels(len(prints), order, [names[cohort] for cohort in cohorts.tolist()])
+
+
+def _by_content(*keys: pa.ChunkedArray) -> Codes:
+    """The rows that have the first key, in an order that does not depend on the study's."""
+    table = pa.table({str(number): key for number, key in enumerate(keys)})
+    order = pc.sort_indices(table, [(name, "ascending") for name in table.column_names])
+    return np.asarray(order, np.intp)[: len(table) - keys[0].null_count]
+
+
+def _measures(measured: Columns, order: Codes) -> Measures:
+    return {name: measured[name].to_numpy()[order] for name in TRAITS if name in measured}
+
+
+def _labels(n: int, order: Codes, names: list[str]) -> pa.ChunkedArray:
+    labels = np.full(n, None)
+    labels[order] = names
+    return pa.chunked_array([labels], pa.string())
