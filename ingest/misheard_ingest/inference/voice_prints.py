@@ -7,7 +7,8 @@ import torch
 from torch.nn.functional import gelu
 
 from misheard_ingest.audio.cached import Result
-from misheard_ingest.audio.clips import AudioError, Clip, Samples, load
+from misheard_ingest.audio.clips import AudioError, Clip, Samples
+from misheard_ingest.audio.decoding import load
 from misheard_ingest.inference.checkpoint import Checkpoint
 from misheard_ingest.inference.loading import Model, load_model, quiet
 
