@@ -35,7 +35,8 @@ _FEWEST_BATCHES = 64
 def measure(clips: Sequence[Clip], wanted: Collection[str], cache: Cache, workers: Workers) -> pa.Table:
     """A row a clip: `audio_error` and every attribute, null where undefined.
 
-    `snr_db`, `bandwidth_hz` and `median_pitch_hz` are null unless `wanted`. Other names there are ignored.
+    `snr_db`, `bandwidth_hz` and `median_pitch_hz` are null unless `wanted`, which may also ask for the
+    column `sound_print`. Other names there are ignored.
     """
     parts = {
         part: ["acoustics", version]
@@ -54,8 +55,10 @@ def measure(clips: Sequence[Clip], wanted: Collection[str], cache: Cache, worker
         batch_size=max(1, min(_LARGEST_BATCH, len(clips) // _FEWEST_BATCHES)),
     )
     columns = [(name, pa.int64() if name in _COUNTS else pa.float64()) for name in ACOUSTIC_ATTRIBUTES]
+    if features.SOUND_PRINT in wanted:
+        columns.append((features.SOUND_PRINT, pa.large_binary()))
     schema = pa.schema([("error", pa.string()), *columns])
     chunks = []
     while rows := list(islice(results, _ROWS_PER_CHUNK)):
         chunks.append(pa.RecordBatch.from_pylist(rows, schema))
-    return pa.Table.from_batches(chunks, schema).rename_columns(["audio_error", *ACOUSTIC_ATTRIBUTES])
+    return pa.Table.from_batches(chunks, schema).rename_columns(["audio_error", *schema.names[1:]])

@@ -7,15 +7,17 @@ from misheard_ingest.audio import frequency, levels, silence
 from misheard_ingest.audio.clips import Audio, AudioError, Clip
 from misheard_ingest.audio.decoding import load
 from misheard_ingest.audio.silence import Envelope
+from misheard_ingest.audio.sound_print import sound_print
 
-BASICS = "basics"
+BASICS, SOUND_PRINT = "basics", "sound_print"
 # Raise a part's version when its figures change, so that cached ones are computed again.
-PART_VERSIONS = {BASICS: 1, "snr_db": 1, "bandwidth_hz": 1, "median_pitch_hz": 3}
+PART_VERSIONS = {BASICS: 1, "snr_db": 1, "bandwidth_hz": 1, "median_pitch_hz": 3, SOUND_PRINT: 1}
 
-_EXTRAS: dict[str, Callable[[Audio, Envelope], float | None]] = {
-    "snr_db": lambda _, envelope: levels.snr_db(envelope),
-    "bandwidth_hz": lambda audio, _: frequency.bandwidth_hz(audio),
-    "median_pitch_hz": lambda audio, _: frequency.median_pitch_hz(audio),
+_EXTRAS: dict[str, Callable[[Audio, Envelope], float | bytes | None]] = {
+    "snr_db": lambda _, envelope: _rounded(levels.snr_db(envelope)),
+    "bandwidth_hz": lambda audio, _: _rounded(frequency.bandwidth_hz(audio)),
+    "median_pitch_hz": lambda audio, _: _rounded(frequency.median_pitch_hz(audio)),
+    SOUND_PRINT: lambda audio, _: sound_print(audio),
 }
 
 
@@ -31,7 +33,7 @@ def _compute(clip: Clip, parts: list[str]) -> dict[str, dict[str, Any]]:
         return {part: {"error": error.reason} for part in parts}
     envelope = Envelope(audio)
     return {
-        part: _basics(audio, envelope) if part == BASICS else {part: _rounded(_EXTRAS[part](audio, envelope))}
+        part: _basics(audio, envelope) if part == BASICS else {part: _EXTRAS[part](audio, envelope)}
         for part in parts
     }
 

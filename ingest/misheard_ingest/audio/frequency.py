@@ -24,7 +24,7 @@ _MIN_VOICED_FRAMES = 3
 def bandwidth_hz(audio: Audio) -> float | None:
     """The highest frequency at which the mean spectrum is within 50 dB of its peak."""
     size = 2 * round(_SPECTRUM_SECONDS * audio.sample_rate / 2)
-    frames = _frames(audio.samples, size, size // 2)
+    frames = frames_of(audio.samples, size, size // 2)
     if not frames.any():
         return None
     spectra = np.fft.rfft(frames * np.blackman(size).astype(np.float32))
@@ -40,7 +40,7 @@ def median_pitch_hz(audio: Audio) -> float | None:
 
     samples = audio.resampled(_PITCH_RATE)
     smoothed = samples[:-2] + 2 * samples[1:-1] + samples[2:]  # high harmonics would hide a short period
-    frames = _frames(smoothed, _PITCH_FRAME, _PITCH_HOP)
+    frames = frames_of(smoothed, _PITCH_FRAME, _PITCH_HOP)
     if not frames.any():
         return None
     energies = np.einsum("ij,ij->i", frames, frames)
@@ -67,7 +67,7 @@ def _repeats(frames: Samples, periods: NDArray[np.int_]) -> NDArray[np.bool_]:
     return np.asarray(np.vecdot(now, later) > _VOICED_CORRELATION * scale)
 
 
-def _frames(samples: Samples, size: int, hop: int) -> Samples:
+def frames_of(samples: Samples, size: int, hop: int) -> Samples:
     """Overlapping frames, a row each, less their means."""
     if len(samples) < size:
         return np.empty((0, size), np.float32)

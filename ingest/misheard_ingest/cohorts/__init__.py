@@ -1,1 +1,1 @@
-"""Cohorts of clips that sound alike. Nothing here sees a model's output, so they can be tested like any group."""
+"""Cohorts of clips that sound alike. Nothing here sees the errors, so they are tested like any group."""

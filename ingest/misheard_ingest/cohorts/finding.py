@@ -6,9 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.audio.features import SOUND_PRINT
 from misheard_ingest.audio.sound_print import N_BANDS, as_rows
 from misheard_ingest.cohorts.describing import TRAITS, Measures, descriptions, told_apart
 from misheard_ingest.cohorts.grouping import Codes, clusters, pooled, voice_space
+from misheard_ingest.cohorts.names import VOICE_PRINT
 
 Columns = Mapping[str, pa.ChunkedArray]
 
@@ -18,8 +20,11 @@ _OF_THE_RECORDING = ("snr_db", "bandwidth_hz", "loudness_db")
 _BACKGROUND_BANDS, _BACKGROUND_STEP_DB = 4, 12
 
 
-def voices(prints: pa.ChunkedArray, measured: Columns, speakers: pa.ChunkedArray | None) -> pa.ChunkedArray:
+def voices(measured: Columns, speakers: pa.ChunkedArray | None) -> pa.ChunkedArray:
     """A cohort's description for each clip that has a print. A known speaker is wholly in one cohort."""
+    prints = measured[SOUND_PRINT]
+    if VOICE_PRINT in measured:
+        prints = pc.binary_join_element_wise(prints, measured[VOICE_PRINT], pa.scalar(b"", prints.type))
     speakers = pa.chunked_array([pa.nulls(len(prints), pa.string())]) if speakers is None else speakers
     if not len(order := _by_content(prints, speakers)):
         return _labels(len(prints), order, [])
@@ -31,8 +36,9 @@ def voices(prints: pa.ChunkedArray, measured: Columns, speakers: pa.ChunkedArray
     return _labels(len(prints), order, [names[cohort] for cohort in cohorts.tolist()])
 
 
-def conditions(prints: pa.ChunkedArray, measured: Columns) -> pa.ChunkedArray:
+def conditions(measured: Columns) -> pa.ChunkedArray:
     """Like `voices`, by the recording's noise, bandwidth and level. Cohorts that read alike are one."""
+    prints = measured[SOUND_PRINT]
     if not len(order := _by_content(prints)):
         return _labels(len(prints), order, [])
     measures = {name: each for name, each in _measures(measured, order).items() if name in _OF_THE_RECORDING}

@@ -1,5 +1,7 @@
 """The attributes that are cohorts, and what they are made from."""
 
+from misheard_ingest.audio.features import SOUND_PRINT
+
 COHORT_ATTRIBUTES = {"voice": "like voices", "conditions": "like recording conditions"}
-SOUND_PRINT, VOICE_PRINT = "sound_print", "voice_print"
+VOICE_PRINT = "voice_print"
 NEEDED_MEASURES = (SOUND_PRINT, "median_pitch_hz", "snr_db", "bandwidth_hz")

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from misheard_ingest.content.names import CONTENT_ATTRIBUTES
 from misheard_ingest.content.chunks import Chunk, read_chunk
+from misheard_ingest.content.names import CONTENT_ATTRIBUTES
 from misheard_ingest.content.rarity import rarity
 from misheard_ingest.scoring.languages.codes import UNKNOWN, language_code
 from misheard_ingest.scoring.languages.detection import language_of, usual_in

@@ -1,5 +1,6 @@
 """Which attributes a study has: those that are searched, and those that only a watched group names."""
 
+from misheard_ingest.corpus.added_attributes import candidates
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.derived_attributes import RATE_ATTRIBUTES
 from misheard_ingest.errors import InputError, suggest
@@ -32,12 +33,32 @@ def derived_names(study: Study, corpus: Corpus) -> set[str]:
     return {name for name in names if not corpus.files.column_for(name)}
 
 
+def added_names(study: Study, corpus: Corpus) -> list[str]:
+    """Those that are searched only if they split the utterances. A study's own list is never added to."""
+    if study.attributes is not None:
+        return []
+    n_columns, has_audio = len(set(map(fold, _own_columns(study, corpus)))), bool(study.utterances.audio)
+    names = candidates(n_columns, len(corpus.utterances), has_text=_has_text(corpus), has_audio=has_audio)
+    return [name for name in names if not corpus.files.find(name)]
+
+
+def _has_text(corpus: Corpus) -> bool:
+    """Whether every utterance has a reference. One that is blank and scored as silence counts."""
+    if not corpus.has("reference"):
+        return False
+    is_scored = any("hypothesis" in output.columns for output in corpus.outputs.values())
+    return not corpus.utterances["reference"].null_count or (is_scored and not corpus.estimates_blanks)
+
+
+def _own_columns(study: Study, corpus: Corpus) -> list[str]:
+    return [*corpus.files.obvious_attributes, *filter(corpus.files.find, study.bins)]
+
+
 def _default_names(study: Study, corpus: Corpus) -> list[str]:
     """The obvious columns, and the attributes of the subgroup paper that can be derived."""
-    has_text = corpus.has("reference") and not corpus.utterances["reference"].null_count
-    names = ["n_words"] if has_text else []
+    names = ["n_words"] if _has_text(corpus) else []
     if study.utterances.audio:
-        names += [*_FROM_AUDIO, *(RATE_ATTRIBUTES if has_text else [])]
+        names += [*_FROM_AUDIO, *(RATE_ATTRIBUTES if _has_text(corpus) else [])]
     names += corpus.timeline.telling_attributes()
-    names += [*corpus.files.obvious_attributes, *filter(corpus.files.find, study.bins)]
+    names += [*_own_columns(study, corpus), *added_names(study, corpus)]
     return list({fold(name): name for name in names}.values())

@@ -6,9 +6,17 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.cohorts.names import COHORT_ATTRIBUTES
 from misheard_ingest.columns import holds_codes
+from misheard_ingest.content.names import CONTENT_ATTRIBUTES
+from misheard_ingest.corpus.added_attributes import added_notes, splits
 from misheard_ingest.corpus.assembly import Corpus
-from misheard_ingest.corpus.attribute_choice import derived_names, searched_names, watched_only_names
+from misheard_ingest.corpus.attribute_choice import (
+    added_names,
+    derived_names,
+    searched_names,
+    watched_only_names,
+)
 from misheard_ingest.corpus.derived_attributes import (
     PREDICTED_PREFIX,
     RATE_ATTRIBUTES,
@@ -63,18 +71,27 @@ def collect_attributes(
         text = f"the study lists none, so these columns were taken: {some(guessed, len(guessed))}"
         notes.append(Note("attribute", "attributes", len(guessed), text))
     attributes, watched_only = [], watched_only_names(study, corpus)
+    added = added_names(study, corpus)
     for name in searched_names(study, corpus) + watched_only:
         if name not in derived:
             origin, values = "given", _given(study, corpus, name, name in watched_only)
         elif name.startswith(PREDICTED_PREFIX):
             origin, values = "predicted", _predicted_tags(study, corpus, name, connection)
+        elif name in COHORT_ATTRIBUTES:
+            origin, values = "derived", _cohorts(study, corpus, name, measured)
         elif name in TURN_ATTRIBUTES:
             origin, values = "derived", _of_turns(study, corpus, name)
         else:
             origin, values = "derived", _derive(study, name, measured)
+        if name in added and not splits(values, float(study.min_support)):
+            added.remove(name)
+            if name not in map(str.casefold, study.watched_attributes):
+                continue
+            origin = "watched"
         attributes.append(
             _with_bins(study, name, "watched" if name in watched_only else origin, values, notes)
         )
+    notes += added_notes(study, added)
     return attributes
 
 
@@ -97,14 +114,32 @@ def _of_turns(study: Study, corpus: Corpus, name: str) -> pa.ChunkedArray:
     return corpus.timeline.attributes[name].filter(corpus.kept)
 
 
+def _cohorts(
+    study: Study, corpus: Corpus, name: str, measured: dict[str, pa.ChunkedArray]
+) -> pa.ChunkedArray:
+    from misheard_ingest.cohorts import finding  # loads SciPy
+
+    if "snr_db" not in measured:
+        raise InputError(
+            f"{study.name}: the attribute {name!r} needs utterances.audio. Add that, or remove it."
+        )
+    if name == "conditions":
+        return finding.conditions(measured)
+    rates = {rate: _derive(study, rate, measured) for rate in RATE_ATTRIBUTES if "n_words" in measured}
+    return finding.voices(measured | rates, corpus.utterances["speaker"] if corpus.has("speaker") else None)
+
+
 def _derive(study: Study, name: str, measured: dict[str, pa.ChunkedArray]) -> pa.ChunkedArray:
     parts = ["n_words", RATE_ATTRIBUTES[name]] if name in RATE_ATTRIBUTES else [name]
     for part in parts:
         if part not in measured:
-            needs = "a reference for every utterance" if part in TEXT_ATTRIBUTES else "utterances.audio"
+            is_of_text = part in TEXT_ATTRIBUTES or part in CONTENT_ATTRIBUTES
+            needs = "a reference for every utterance" if is_of_text else "utterances.audio"
             if part == "total_duration":
                 needs += " or utterances.duration"
             raise InputError(f"{study.name}: the attribute {name!r} needs {needs}. Add that, or remove it.")
+    if name in CONTENT_ATTRIBUTES:
+        return measured[name]
     values = [measured[part].cast(pa.float64()) for part in parts]
     if name not in RATE_ATTRIBUTES:
         return values[0]

@@ -18,7 +18,7 @@ _STEPS_A_SECOND = 10
 _last_model = lru_cache(maxsize=1)(load_model)
 
 
-def voice_prints(checkpoint: Checkpoint, clips: list[Clip]) -> list[Result]:
+def listen(checkpoint: Checkpoint, clips: list[Clip]) -> list[Result]:
     with quiet(), torch.no_grad():
         model = _last_model(checkpoint, "float32")
         return [_voice_print(model, clip) for clip in clips]

@@ -20,6 +20,7 @@ Precision = Literal["float32", "bfloat16"]
 # Raise a version when a change here alters what those models output: their cached predictions are then stale.
 _VERSION_WITHOUT_LANGUAGE = 1
 _VERSION_WITH_LANGUAGE = 2
+_VOICE_PRINT_VERSION = 1
 _CLIPS_PER_BATCH = 16
 _SCHEMA = pa.schema(
     {
@@ -88,6 +89,27 @@ def infer(
     return Inference(task, checkpoint.revision, table)
 
 
+def voice_prints(hub: str, clips: Sequence[Clip], cache: Cache, workers: Workers) -> pa.ChunkedArray:
+    """Half-precision numbers that describe each clip's voice, from a Whisper model. Null for a bad clip."""
+    _require_extra(hub)
+    checkpoint = resolve(hub, None)
+    if checkpoint.family != "whisper":
+        raise InputError(
+            f"The `voice_model` {hub} is no Whisper model. Name one, such as openai/whisper-tiny."
+        )
+    results = cached_map(
+        partial(_listen, checkpoint),
+        clips,
+        kind="voice_print",
+        settings={"version": _VOICE_PRINT_VERSION, "revision": checkpoint.revision},
+        cache=cache,
+        workers=workers,
+        load="model",
+        description=f"Listening with {hub}",
+    )
+    return pa.chunked_array([[result.get("print") for result in results]], pa.large_binary())
+
+
 def _require_extra(hub: str) -> None:
     if not all(find_spec(name) for name in ("torch", "transformers")):
         raise InputError(
@@ -103,3 +125,10 @@ def _predict(
     from misheard_ingest.inference.predictors import predict
 
     return predict(checkpoint, language, spoken, precision, clips)
+
+
+def _listen(checkpoint: Checkpoint, clips: list[Clip]) -> list[Result]:
+    _require_extra(checkpoint.name)
+    from misheard_ingest.inference.listening import listen
+
+    return listen(checkpoint, clips)

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from statistics import fmean
 
+import pyarrow as pa
+
+from misheard_ingest.cohorts.names import COHORT_ATTRIBUTES
 from misheard_ingest.columns import vocabulary
 from misheard_ingest.columns.attributes import (
     FROM_A_MODEL,
@@ -12,10 +15,13 @@ from misheard_ingest.columns.attributes import (
 )
 from misheard_ingest.columns.column import Column
 from misheard_ingest.columns.names import has_word, key, named
+from misheard_ingest.content.names import CONTENT_ATTRIBUTES
+from misheard_ingest.corpus import added_attributes
 from misheard_ingest.init.metadata import is_about_people
 from misheard_ingest.init.proposal import Joined, Proposal
 from misheard_ingest.init.slots import is_part_of
 from misheard_ingest.readers.source import fold
+from misheard_ingest.study.settings import Study
 
 _ALSO_ATTRIBUTES = ("language",)
 
@@ -57,6 +63,8 @@ def add_attributes(proposal: Proposal) -> None:
     derived = {name: holds for name, holds in _derived(proposal) if fold(name) not in seen}
     choice = choose_attributes(candidates, in_use, MOST_ATTRIBUTES - len(derived))
     proposal.attributes = {column.name: _describe(column) for column in choice.kept} | derived
+    added = _added(proposal, len(choice.kept))
+    proposal.attributes |= {name: holds for name, holds in added if fold(name) not in seen}
     proposal.left_out |= choice.left_out
 
 
@@ -104,6 +112,27 @@ def _derived(proposal: Proposal) -> Iterator[tuple[str, str]]:
         yield "speaking_rate", "words a second"
     if "audio" in roles:
         yield "total_silence", "seconds, measured in the audio"
+
+
+def _added(proposal: Proposal, n_columns: int) -> Iterator[tuple[str, str]]:
+    """What a study that listed nothing would get, judged from the sampled references."""
+    reference, language = proposal.column("reference"), proposal.column("language")
+    names = added_attributes.candidates(
+        n_columns,
+        len(proposal.utterances.rows),
+        has_text=bool(reference),
+        has_audio="audio" in proposal.roles,
+    )
+    if reference and not CONTENT_ATTRIBUTES.keys().isdisjoint(names):
+        from misheard_ingest.content.flags import content_flags
+
+        languages = pa.chunked_array([language.cells], pa.string()) if language else None
+        for name, values in content_flags(
+            pa.chunked_array([reference.cells], pa.string()), languages
+        ).items():
+            if added_attributes.splits(values, float(Study.model_fields["min_support"].default)):
+                yield name, f"whether the reference has {CONTENT_ATTRIBUTES[name]}"
+    yield from ((name, f"cohorts of {of}") for name, of in COHORT_ATTRIBUTES.items() if name in names)
 
 
 def _describe(column: Column) -> str:

@@ -13,6 +13,9 @@ import pyarrow.compute as pc
 
 from misheard_ingest.audio.acoustics import ACOUSTIC_ATTRIBUTES, measure
 from misheard_ingest.audio.clips import NO_AUDIO
+from misheard_ingest.audio.features import SOUND_PRINT
+from misheard_ingest.cohorts.names import COHORT_ATTRIBUTES, NEEDED_MEASURES, VOICE_PRINT
+from misheard_ingest.content.names import CONTENT_ATTRIBUTES
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.attribute_choice import derived_names
 from misheard_ingest.corpus.attributes import collect_attributes, given_duration
@@ -21,6 +24,7 @@ from misheard_ingest.corpus.metric_choice import choose_metrics, metric_row
 from misheard_ingest.corpus.reference_sampling import referenced_share
 from misheard_ingest.corpus.transcripts import Transcripts, score_transcripts
 from misheard_ingest.errors import InputError
+from misheard_ingest.inference.run import voice_prints
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.raw.format_version import SCHEMA_VERSION
 from misheard_ingest.raw.ratio_terms import write_ratio_terms
@@ -72,10 +76,12 @@ def write_raw_tables(
     raw = RawTables(connection)
     raw.add_rows("metrics", [metric_row(study, corpus, metric) for metric in metrics], "metric_id")
 
-    needs_counts = bool(derived & {*TEXT_ATTRIBUTES, *RATE_ATTRIBUTES})
+    needs_counts = bool(derived & {*TEXT_ATTRIBUTES, *RATE_ATTRIBUTES, "voice"})
     transcripts = score_transcripts(study, corpus, workers, needs_counts, blank_is_unknown=is_estimated)
     notes += transcripts.notes
     measured = transcripts.counts | _measure_audio(raw, study, corpus, derived, cache, workers, notes)
+    if derived & CONTENT_ATTRIBUTES.keys() and corpus.has("reference"):
+        measured |= _read_content(study, corpus, blank_is_unknown=is_estimated)
     attributes = collect_attributes(study, corpus, measured, connection, notes)
     raw.add_rows(
         "attributes",
@@ -95,6 +101,15 @@ def write_raw_tables(
     raw.add_rows("study", [_study_row(study, corpus, transcripts, share)])
 
 
+def _read_content(study: Study, corpus: Corpus, *, blank_is_unknown: bool) -> dict[str, pa.ChunkedArray]:
+    if blank_is_unknown and corpus.utterances["reference"].null_count:
+        return {}
+    from misheard_ingest.content.flags import content_flags
+
+    languages = corpus.utterances["language"] if corpus.has("language") else None
+    return content_flags(corpus.utterances["reference"], languages, study.language)
+
+
 def _measure_audio(
     raw: RawTables,
     study: Study,
@@ -107,9 +122,11 @@ def _measure_audio(
     duration = given_duration(study, corpus)
     known = {} if duration is None else {"total_duration": duration}
     wanted = {RATE_ATTRIBUTES.get(name, name) for name in derived} & ACOUSTIC_ATTRIBUTES.keys() - known.keys()
+    cohorts = derived & COHORT_ATTRIBUTES.keys()
+    wanted |= cohorts
     # A layout's own audio column is opened only when an attribute needs it: people often lack the clips.
     if corpus.has("audio_path") and (wanted or study.utterances.audio):
-        table = measure(corpus.clips, wanted, cache, workers)
+        table = measure(corpus.clips, wanted.union(NEEDED_MEASURES if cohorts else ()), cache, workers)
         errors = table["audio_error"].drop_null()
         if wanted and len(errors) == table.num_rows:
             raise InputError(
@@ -124,7 +141,9 @@ def _measure_audio(
             notes.append(Note("audio", "audio", n_unread, text, True))
         known = dict(zip(table.column_names, table.columns, strict=True)) | known
     if known:
-        raw.add_per_utterance("acoustics", known)
+        raw.add_per_utterance("acoustics", {name: known[name] for name in known if name != SOUND_PRINT})
+    if "voice" in derived and study.voice_model and SOUND_PRINT in known:
+        known[VOICE_PRINT] = voice_prints(study.voice_model, corpus.clips, cache, workers)
     return known
 
 

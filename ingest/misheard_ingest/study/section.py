@@ -1,6 +1,6 @@
 """What every section of a study shares: known keys only, paths from its folder, one value for a list."""
 
-from os.path import expanduser  # unlike Path's methods, they take any text without raising
+from os.path import expanduser, isdir  # unlike Path's methods, they take any text without raising
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,11 +21,17 @@ def from_study_folder(path: Path, info: ValidationInfo) -> Path:
     return folder / expanduser(path)  # noqa: PTH111
 
 
+def _folder_or_name(hub: str, info: ValidationInfo) -> str:
+    folder = from_study_folder(Path(hub), info)
+    return str(folder.resolve()) if isdir(folder) else hub  # noqa: PTH112
+
+
 def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
 StudyPath = Annotated[Path, AfterValidator(from_study_folder)]
+HubName = Annotated[str, AfterValidator(_folder_or_name)]
 Columns = Annotated[list[str], BeforeValidator(as_list)]
 
 

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from misheard_ingest.study.metrics import Metric
-from misheard_ingest.study.section import Columns, Section, StudyPath, as_list
+from misheard_ingest.study.section import Columns, HubName, Section, StudyPath, as_list
 from misheard_ingest.study.sources import Metadata, Model, Predictions, Utterances
 from misheard_ingest.study.watch import WatchedGroup
 
@@ -44,6 +44,7 @@ class Study(Section):
     replace: dict[str, str] = {}
     terms: StudyPath | None = None
     attributes: Columns | None = None
+    voice_model: HubName | None = None
     bins: dict[str, int | list[FiniteFloat]] = {}
     watch: Annotated[list[WatchedGroup], BeforeValidator(as_list)] = []
     min_support: Decimal = Decimal("0.03")

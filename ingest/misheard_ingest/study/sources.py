@@ -2,18 +2,15 @@
 
 # ruff: noqa: RUF012 (pydantic copies the defaults)
 
-from os.path import isdir  # unlike Path's methods, they take any text without raising
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import (
     Field,
-    ValidationInfo,
     field_validator,
     model_validator,
 )
 
-from misheard_ingest.study.section import Columns, Section, StudyPath, from_study_folder
+from misheard_ingest.study.section import Columns, HubName, Section, StudyPath
 
 
 class SourceSection(Section):
@@ -117,16 +114,10 @@ class Predictions(OutputColumns):
 class Model(OutputColumns):
     """One model, read from a file or run from the hub."""
 
-    hub: str | None = None
+    hub: HubName | None = None
     revision: str | None = None
     language: str | None = None
     precision: Literal["float32", "bfloat16"] = "float32"
-
-    @field_validator("hub")
-    @classmethod
-    def _local_folder(cls, hub: str, info: ValidationInfo) -> str:
-        folder = from_study_folder(Path(hub), info)
-        return str(folder.resolve()) if isdir(folder) else hub  # noqa: PTH112
 
     @model_validator(mode="after")
     def _read_or_run(self) -> Self:
