@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from misheard_ingest.errors import BuildError, InputError
 
-__all__ = ["BuildError", "Check", "Comparison", "Explanation", "InputError", "Warehouse", "run"]
+__all__ = ["BuildError", "Check", "Comparison", "Explanation", "History", "InputError", "Warehouse", "run"]
 
 if TYPE_CHECKING:
-    from misheard.api import Check, Comparison, Explanation, Warehouse, run
+    from misheard.api import Check, Comparison, Explanation, History, Warehouse, run
 else:
     # Every command starts here, so pandas and DuckDB load only when the API is used.
     def __getattr__(name):

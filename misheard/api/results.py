@@ -87,6 +87,22 @@ class Check(Shown):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
+class History(Shown):
+    """`releases` has the whole set's rows of `release_history`. `groups` has each other group's newest row,
+    with `appeared_in` and `fixed_in`."""
+
+    metric: Metric
+    verdict: str
+    releases: pd.DataFrame
+    groups: pd.DataFrame
+    caveats: list[str]
+
+    def _parts(self) -> tuple[list[str], pd.DataFrame, Sequence[str]]:
+        columns = ["subgroup", "metric_value", "divergence", "change", "status", "appeared_in", "fixed_in"]
+        return [self.verdict], self.groups[columns], self.caveats
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Explanation(Shown):
     """A subgroup's divergence, or with `old` its gain. `items.shapley` adds up to `total - baseline`.
 

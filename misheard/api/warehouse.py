@@ -9,9 +9,9 @@ import duckdb
 import pandas as pd
 
 from misheard.api.charts import Charts
-from misheard.api.results import Check, Comparison, Explanation, Shown
+from misheard.api.results import Check, Comparison, Explanation, History, Shown
 from misheard.export.writing import Format, export_marts
-from misheard.queries import answers, explanations, gate
+from misheard.queries import answers, explanations, gate, history
 from misheard.queries.connection import connect_to_warehouse
 from misheard.queries.marts import Marts, Row
 from misheard.report import write_report
@@ -105,6 +105,14 @@ class Warehouse(Shown):
         groups, summary = pd.DataFrame(found.groups), [found.headline, *found.advice]
         return Check(old, new, found.metric, tolerance, found.verdict, groups, caveats, summary)
 
+    def history(self, metric: str | None = None) -> History:
+        """Each weakness across the study's `releases`: when it appeared, and whether it was fixed."""
+        with Marts(self.path) as marts:
+            found = history.history(marts, marts.metric(metric))
+            releases = _frame(marts, "release_history", found.releases)
+        groups = pd.DataFrame(found.groups, columns=[*releases.columns, *history.STORY_COLUMNS])
+        return History(found.metric, found.verdict, releases, groups, found.caveats)
+
     def explain(
         self,
         subgroup: str | Sequence[str] | None = None,
@@ -175,11 +183,11 @@ class Warehouse(Shown):
                 for noun in ("utterance", "speaker", "subgroup")
                 if (n := marts.info[f"n_{noun}s"])
             ]
-            verdicts = [answers.weaknesses(marts, model, metric).verdict for model in marts.models]
+            verdicts = [answers.weaknesses(marts, model, metric).verdict for model in marts.current_models]
             scores = marts.connection.execute(
                 "select model, metric, metric_value, value_low, value_high from model_performance"
             ).df()
-            caveats = answers.caveats(marts, marts.models, metric)
+            caveats = answers.caveats(marts, marts.current_models, metric)
         return [f"Warehouse {self.path}: {', '.join(sizes)}.", *verdicts], scores, caveats
 
 

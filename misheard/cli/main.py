@@ -23,6 +23,7 @@ COMMANDS = {
     "explain": "explain",
     "compare": "compare",
     "check": "compare",
+    "history": "history",
     "sql": "sql",
     "report": "report",
     "export": "export",

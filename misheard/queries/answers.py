@@ -116,8 +116,20 @@ def caveats(marts: Marts, models: list[str], metric: Metric) -> list[str]:
     """What should temper a conclusion about these models."""
     others = set(marts.models) - set(models)
     notes = marts.rows("from data_summary where is_caveat order by line")
-    return metric_caveats(marts, metric) + [
-        summary_line(row) for row in notes if row["subject"] not in others
+    return (
+        metric_caveats(marts, metric)
+        + _shared_only(marts, models, metric)
+        + [summary_line(row) for row in notes if row["subject"] not in others]
+    )
+
+
+def _shared_only(marts: Marts, models: list[str], metric: Metric) -> list[str]:
+    if len(models) != 2 or len({marts.test_sets[name] for name in models}) == 1:
+        return []
+    shared = "from model_gain where model_from = ? and model_to = ? and metric = ?"
+    return [
+        f"a change is on the {counted(row['n_utterances'], 'utterance')} that both releases cover"
+        for row in marts.rows(shared, *models, metric.name)
     ]
 
 

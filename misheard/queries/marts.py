@@ -1,5 +1,6 @@
 """Reads a warehouse's marts, and turns the names that people type into the ones it holds."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -37,7 +38,14 @@ class Marts:
             raise InputError(
                 f"{db} has no marts yet. Run `dbt build` on it, or `misheard run STUDY`."
             ) from None
-        self.models: list[str] = [row["model"] for row in self.rows("from models order by model_order")]
+        models = self.rows("from models order by model_order")
+        self.models: list[str] = [row["model"] for row in models]
+        self.releases: list[str] = [
+            row["model"]
+            for row in sorted(models, key=lambda row: row["release_order"] or 0)
+            if row["release_order"]
+        ]
+        self.test_sets: dict[str, int] = {row["model"]: row["test_set_id"] for row in models}
         self.metrics = [
             Metric(row["metric"], row["higher_is_better"], row["is_rate"], row["is_estimate"])
             for row in self.rows("from metrics order by metric_order")
@@ -60,6 +68,11 @@ class Marts:
         """What `n_speakers` counts: speakers, or utterances where the study names none."""
         return str(self.info["independent_unit"])
 
+    @property
+    def current_models(self) -> list[str]:
+        """The newest release, and the models that are no releases."""
+        return self.releases[-1:] + [name for name in self.models if name not in self.releases]
+
     def names(self) -> list[str]:
         """Of the marts, without what analysts have added."""
         ours = model_names()
@@ -69,7 +82,9 @@ class Marts:
         return self._known("mart", name, self.names())
 
     def model(self, name: str | None) -> str:
-        """Without a name, the study's only model."""
+        """Without a name, the study's only model or its newest release."""
+        if name is None and self.releases:
+            return self.releases[-1]
         if name is None and len(self.models) > 1:
             raise InputError(f"{self.db} has several models. Name one of {some(self.models, 20)}.")
         return self._known("model", name, self.models)
@@ -78,7 +93,18 @@ class Marts:
         pair = self.model(old), self.model(new)
         if pair[0] == pair[1]:
             raise InputError(f"{old!r} is both the old and the new model. Name two different ones.")
+        if self.releases and pair not in self.compared_pairs:
+            raise InputError(
+                f"{old!r} and {new!r} were not compared. Releases must share some utterances, and in a long "
+                "series each meets only the one before it, the best before it and the newest. Run a study "
+                "with just these two."
+            )
         return pair
+
+    @cached_property
+    def compared_pairs(self) -> set[tuple[str, str]]:
+        """Each as (old, new), in both directions."""
+        return set(self.connection.execute("select distinct model_from, model_to from model_gain").fetchall())
 
     def metric(self, name: str | None = None) -> Metric:
         """Without a name, the study's first metric."""

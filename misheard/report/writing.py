@@ -87,15 +87,18 @@ def _data(marts: Marts, models: list[str], views: list[View], items: list[Row], 
     places = {subgroup_id: place for place, subgroup_id in enumerate(subgroup_ids)}
     pages = {}
     for view in views:
-        for row, finding in zip(view.found, view.page["findings"], strict=True):
-            finding["subgroup"] = places.get(row.get("subgroup_id", ""))
         model, metric, old = view.question
+        is_same_test_set = marts.test_sets[model] == marts.test_sets[old or model]
+        for row, finding in zip(view.found, view.page["findings"], strict=True):
+            finding["subgroup"] = places.get(row.get("subgroup_id", "")) if is_same_test_set else None
         key = (
             f"{marts.metrics.index(metric)}/{models.index(model)}/{'' if old is None else models.index(old)}"
         )
         pages[key] = view.page
     return {
         "models": models,
+        "first_model": models.index(views[0].question.model),
+        "test_sets": [marts.test_sets[model] for model in models],
         "metrics": [_metric(marts, metric, models) for metric in marts.metrics],
         "unit": marts.unit,
         "min_count": marts.info["min_count"],

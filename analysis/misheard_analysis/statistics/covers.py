@@ -67,12 +67,15 @@ class Scores:
 
 def worth_asking(scores: Scores, asked: Asked) -> Asked:
     """In a long series, a release meets only the one before it, the best before it and the newest."""
-    unwanted: set[frozenset[Series | None]] = set()
-    for releases in scores.releases:
-        if len(releases) > MAX_RELEASES_FOR_ALL_PAIRS:
-            rivals = zip(releases, [None, *releases], scores.best_before(releases), strict=False)
-            wanted = {frozenset([own, other]) for own, *others in rivals for other in (*others, releases[-1])}
-            unwanted |= set(map(frozenset, combinations(releases, 2))) - wanted
+    n = max(map(len, scores.releases), default=0)
+    if n <= MAX_RELEASES_FOR_ALL_PAIRS:
+        return asked
+    skipped = {(old, new) for old, new in combinations(range(n - 1), 2) if new > old + 1}
+    for releases in scores.releases:  # the best by any metric, so that all metrics have the same pairs
+        skipped -= {
+            (releases.index(best), new) for new, best in enumerate(scores.best_before(releases)) if best
+        }
+    unwanted = {frozenset([each[old], each[new]]) for each in scores.releases for old, new in skipped}
     return [pair for pair in asked if frozenset(pair) not in unwanted]
 
 

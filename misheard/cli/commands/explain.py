@@ -43,7 +43,9 @@ def explain(
 
     with Marts(db) as marts:
         chosen, old = marts.metric(metric), old and marts.model(old)
-        names = [marts.model(name) for name in models] or [name for name in marts.models if name != old]
+        names = [marts.model(name) for name in models] or [
+            name for name in marts.current_models if name != old
+        ]
         if old:
             names = [marts.pair(old, name)[1] for name in names or [old]]
         asked = marts.subgroup(", ".join(part.strip(", ") for part in subgroup)) if subgroup else None

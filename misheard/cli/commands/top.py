@@ -46,7 +46,8 @@ def top(
     from misheard.queries.marts import Marts
 
     with Marts(db) as marts:
-        chosen, names = marts.metric(metric), [marts.model(name) for name in models] or marts.models
+        chosen = marts.metric(metric)
+        names = [marts.model(name) for name in models] or (marts.models if as_json else marts.current_models)
         if subgroups:
             worst = {
                 name: marts.rows(

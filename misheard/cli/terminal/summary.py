@@ -7,6 +7,7 @@ from misheard.cli.terminal.findings import show_legend, show_weaknesses
 from misheard.cli.terminal.output import print_line, print_table
 from misheard.project import DEFAULT_DB
 from misheard.queries import answers, wording
+from misheard.queries.history import history
 from misheard.queries.marts import Marts, Row
 from misheard_ingest.notes import counted
 
@@ -17,6 +18,7 @@ FEW_FILES = 3
 def show_data_summary(notes: list[Row]) -> None:
     """Lines that say only that all went well are folded into one."""
     print_line("Data", "bold")
+    notes = _with_releases_folded(notes)
     files, matches = (
         [n for n in notes if n["topic"] == topic and not n["is_caveat"]] for topic in ("read", "matched")
     )
@@ -28,6 +30,25 @@ def show_data_summary(notes: list[Row]) -> None:
         notes = [note for note in notes if note not in files + matches]
     for note in notes:
         print_line(answers.summary_line(note), "yellow" if note["is_caveat"] else "", indent=2)
+
+
+def _with_releases_folded(notes: list[Row]) -> list[Row]:
+    """One line says what the releases cover, and one counts the caveats on all but the last few."""
+    covers = [note for note in notes if note["topic"] == "covers"]
+    if len(covers) <= FEW_FILES:
+        return notes
+    earlier = {note["subject"] for note in covers[:-1]}
+    hidden = [note for note in notes if note["subject"] in earlier or note is covers[-1]]
+    sizes = sorted({note["n"] for note in covers})
+    span = f"from {sizes[0]:,} to {sizes[-1]:,}" if sizes[1:] else f"{sizes[0]:,}"
+    folded = [
+        {"subject": f"{len(covers)} releases", "note": f"each covers {span} utterances", "is_caveat": False}
+    ]
+    folded += covers[-1:] if covers[-1]["is_caveat"] else []
+    if n := sum(note["is_caveat"] for note in hidden if note is not covers[-1]):
+        words = f"{counted(n, 'caveat')}; misheard sql 'from data_summary where is_caveat' lists them"
+        folded.append({"subject": "earlier releases", "note": words, "is_caveat": True})
+    return [note for note in notes if note not in hidden] + [note | {"topic": "covers"} for note in folded]
 
 
 def show_run(marts: Marts) -> None:
@@ -42,15 +63,20 @@ def show_run(marts: Marts) -> None:
     print_line()
     if len(marts.metrics) > 1:
         _show_every_metric(marts)
-    found = [answers.weaknesses(marts, model, metric) for model in marts.models]
+    found = [answers.weaknesses(marts, model, metric) for model in marts.current_models]
     for weaknesses in found:
         show_weaknesses(weaknesses, max(1, min(5, FINDINGS_IN_ALL // len(found))), marts.unit)
     show_legend(found)
-    if len(marts.models) == 2:
+    if len(marts.releases) > 1:
+        print_line(history(marts, metric).verdict, "bold")
+        print_line()
+    elif len(marts.models) == 2:
         print_line(answers.comparison(marts, marts.models[0], marts.models[1], metric).verdict, "bold")
         print_line()
     where = [] if marts.db == Path(DEFAULT_DB) else ["--db", str(marts.db)]
     compare = [["compare", *marts.models[:2]]] if len(marts.models) > 1 else []
+    if len(marts.releases) > 1:
+        compare = [["history"], ["compare", *marts.releases[-2:]]]
     print_line(f"Wrote {marts.db}. Next:")
     explain = [["explain"]] if marts.rows("from findings where metric = ? limit 1", metric.name) else []
     for command in (["top"], *explain, *compare, ["report"]):
@@ -64,7 +90,7 @@ def _show_every_metric(marts: Marts) -> None:
     rows = [
         [wording.name(metric), model, wording.value(values.get((model, metric.name)), metric)]
         for metric in marts.metrics
-        for model in marts.models
+        for model in marts.current_models
     ]
     print_table(["metric", "model", "value"], rows, left={0, 1})
     print_line()

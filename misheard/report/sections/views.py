@@ -109,7 +109,10 @@ def _shares(marts: Marts, question: Question) -> str | None:
 
 
 def _questions(marts: Marts, models: list[str]) -> list[Question]:
-    """Each model; each against the one before it, and against the first; the rest, forwards first."""
+    """Each model; each against the one before it, and against the first; the rest, forwards first.
+
+    The newest release leads.
+    """
 
     def unlikeliness(pair: tuple[int, int]) -> tuple[bool, bool, bool, int]:
         old, new = pair
@@ -117,6 +120,11 @@ def _questions(marts: Marts, models: list[str]) -> list[Question]:
 
     pairs = sorted(permutations(range(len(models)), 2), key=unlikeliness)
     subjects = [(model, None) for model in models] + [(models[new], models[old]) for old, new in pairs]
+    subjects = [
+        (model, old) for model, old in subjects if old is None or (old, model) in marts.compared_pairs
+    ]
+    newest = marts.releases[-2:]
+    subjects.sort(key=lambda subject: subject[0] not in newest[-1:] or subject[1] not in (None, *newest))
     return [Question(model, metric, old) for model, old in subjects for metric in marts.metrics]
 
 

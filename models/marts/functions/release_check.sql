@@ -29,6 +29,12 @@ checked as (
     from watched
     inner join effects as overall on overall.role = 'overall'
     left join effects on watched.watch_id = effects.watch_id
+    union all by name
+    -- No rows could be read as no harm.
+    select error('These two releases were not compared. Run a study with just them.') as subgroup
+    from {{ ref('int_series') }}
+    where model in (old_model, new_model) and metric = {{ chosen_metric('of_metric') }}
+    having count(*) = 2 and not exists (select 1 from effects)
 ),
 
 -- Harm is the gain signed so that positive is worse.

@@ -61,6 +61,7 @@ models:
       - {name: revision, description: The revision of the checkpoint. NULL for outputs read from a file.}
       - {name: model_order, description: "The place in the study's list of models, from 1."}
       - {name: release_order, description: "The place in the study's `releases`, from 1. NULL for another model."}
+      - {name: test_set_id, description: "The same for models that cover the same utterances: 0 for all of them."}
 
   - name: metrics
     description: One row for each metric in the study. Every metric is a ratio of two sums over utterances.

@@ -4,14 +4,18 @@ const { items, subgroups, labels, series } = report.catalogue;
 const EVERYONE = 0;
 const byItems = new Map(subgroups.map((subgroup, place) => [subgroup.items.join(), place]));
 const minus = (after, before) => (after === null || before === null ? null : after - before);
+// Two releases' own figures say nothing of a change, unless they are on the same utterances.
+const areApart = ({ model, old }) => old !== null && report.test_sets[model] !== report.test_sets[old];
 
 // A model's figure or, for a pair, the new model's less the old one's.
 function figureOf({ place }, pick) {
+  if (areApart(place)) return null;
   const own = pick(series[place.metric][place.model]);
   return place.old === null ? own : minus(own, pick(series[place.metric][place.old]));
 }
 
 function valuesOf({ place }, subgroup) {
+  if (areApart(place)) return { before: null, after: null, difference: null };
   const { values } = series[place.metric][place.model];
   const before = place.old === null ? values[EVERYONE] : series[place.metric][place.old].values[subgroup];
   return { before, after: values[subgroup], difference: minus(values[subgroup], before) };

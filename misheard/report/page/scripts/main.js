@@ -3,7 +3,7 @@
 const metricNames = report.metrics.map(({ name }) => name);
 
 function inAddress() {
-  const [model, old] = [recalled("model", modelKeys) ?? 0, recalled("old", modelKeys)];
+  const [model, old] = [recalled("model", modelKeys) ?? report.first_model, recalled("old", modelKeys)];
   return question(recalled("metric", metricNames) ?? 0, model, old === model ? null : old);
 }
 

@@ -1,0 +1,44 @@
+"""`misheard history`: what became of each weakness across the releases."""
+
+from pathlib import Path
+
+import click
+
+from misheard.cli.commands.options import db_option, format_option, json_option, metric_option
+
+
+@click.command()
+@db_option
+@metric_option
+@click.option(
+    "--limit",
+    "-n",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    default=6,
+    show_default=True,
+    help="Releases, and groups, to show.",
+)
+@format_option("markdown")
+@json_option
+def history(db: Path, metric: str | None, limit: int, output_format: str, as_json: bool) -> None:
+    """Follow each weakness across the study's `releases`.
+
+    It says when each appeared, whether it persists and when it was fixed, and catches slow decay.
+
+    \b
+    Examples:
+      misheard history
+      misheard history --format markdown
+    """
+    from misheard.cli.terminal import print_json, printing_as
+    from misheard.cli.terminal.history import show_history
+    from misheard.queries.history import history as read_history
+    from misheard.queries.marts import Marts
+
+    with Marts(db) as marts, printing_as(output_format):
+        found = read_history(marts, marts.metric(metric))
+        if as_json:
+            print_json(found)
+        else:
+            show_history(found, limit)
