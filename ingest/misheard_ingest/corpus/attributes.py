@@ -108,8 +108,9 @@ def _given(study: Study, corpus: Corpus, name: str, is_watched_only: bool) -> pa
 
 def _of_turns(study: Study, corpus: Corpus, name: str) -> pa.ChunkedArray:
     if name not in corpus.timeline.attributes:
+        needs = TURN_ATTRIBUTES[name].needs
         raise InputError(
-            f"{study.name}: the attribute {name!r} needs {TURN_ATTRIBUTES[name]}. Add that, or remove it."
+            f"{study.name}: the attribute {name!r} needs utterances.{needs}. Add that, or remove it."
         )
     return corpus.timeline.attributes[name].filter(corpus.kept)
 

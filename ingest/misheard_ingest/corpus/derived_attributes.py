@@ -1,5 +1,7 @@
 """The attributes that Misheard can work out itself, and what each needs."""
 
+from typing import NamedTuple
+
 from misheard_ingest.audio.acoustics import ACOUSTIC_ATTRIBUTES
 from misheard_ingest.cohorts.names import COHORT_ATTRIBUTES
 from misheard_ingest.content.names import CONTENT_ATTRIBUTES
@@ -7,11 +9,17 @@ from misheard_ingest.content.names import CONTENT_ATTRIBUTES
 TEXT_ATTRIBUTES = ("n_words", "n_characters")
 # Words per second, by the duration that divides them.
 RATE_ATTRIBUTES = {"speaking_rate": "total_duration", "speaking_rate_trimmed": "trimmed_duration"}
-# Of a turn's place in its recording, each with the keys that it needs.
+
+
+class TurnAttribute(NamedTuple):
+    meaning: str
+    needs: str
+
+
 TURN_ATTRIBUTES = {
-    "position_in_recording": "utterances.recording",
-    "speaker_change": "utterances.recording and speaker",
-    "overlapped": "utterances.recording, speaker, start and end",
+    "position_in_recording": TurnAttribute("from 0 at its start to 1 at its end", "recording"),
+    "speaker_change": TurnAttribute("whether another spoke just before", "recording and speaker"),
+    "overlapped": TurnAttribute("whether another speaks at once", "recording, speaker, start and end"),
 }
 DERIVED = (
     *TEXT_ATTRIBUTES,

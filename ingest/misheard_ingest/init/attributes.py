@@ -71,6 +71,7 @@ def add_attributes(proposal: Proposal) -> None:
 def _comes_from_a_model(proposal: Proposal, joined: Joined, column: Column) -> bool:
     """Whether it is named after one, or each model has its own values in it."""
     tags = [key(guess.tag) for guess in proposal.guesses if len(guess.tag) > 1]
+    tags += [key(name) for name in proposal.models if len(name) > 1 and joined in proposal.metadata]
     is_known = has_word(column.name, vocabulary.TRAIT_WORDS)
     if not is_known and any(f"_{tag}_" in f"_{key(column.name)}_" for tag in tags):
         return True

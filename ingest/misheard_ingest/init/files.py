@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from misheard_ingest.columns import vocabulary
-from misheard_ingest.columns.names import key
+from misheard_ingest.columns.names import has_word, key, words
 from misheard_ingest.errors import InputError
 from misheard_ingest.init.id_columns import id_candidates
 from misheard_ingest.init.proposal import Input
@@ -42,6 +42,9 @@ _CLUTTER_NAME = re.compile(
     r"(licen[cs]e|readme|copying|notice|changelog|makefile|books\.txt|chapters\.txt)", re.I
 )
 _DECODER_FILES = ("token", "token_int", "score")  # ESPnet writes them beside `text`
+_TERM_WORDS = {"terms", "keyterms", "keywords", "keyphrases", "hotwords", "glossary", "jargon", "terminology"}
+_REV_COMPANIONS = (".wer_tag.json", ".wer_tags.json", ".norm.json")
+_MOST_SYSTEMS = 20
 _AUDIO_FOLDERS = ("audio", "clips", "wav", "wavs", "flac")
 
 
@@ -52,6 +55,7 @@ class Files:
     """Files that hold no data, each with the reason."""
     unreadable: list[str] = field(default_factory=list)
     """What is wrong with each file that may have held data."""
+    terms: Path | None = None
 
 
 def read_inputs(paths: Sequence[Path]) -> Files:
@@ -60,7 +64,9 @@ def read_inputs(paths: Sequence[Path]) -> Files:
     files = Files()
     for path in dict.fromkeys(_entries(named, 0, files.clutter)):
         try:
-            if path.is_file() and database.is_database(path):
+            if not files.terms and _is_term_list(path):
+                files.terms = path
+            elif path.is_file() and database.is_database(path):
                 _read_database(path, files)
             elif (
                 _suffix(path) in spreadsheet.SUFFIXES
@@ -82,6 +88,10 @@ def read_inputs(paths: Sequence[Path]) -> Files:
         )
     files.inputs = _with_ctm_segmented(_with_shards_joined(files.inputs))
     return files
+
+
+def _is_term_list(path: Path) -> bool:
+    return path.is_file() and _suffix(path) == ".txt" and has_word(path.stem, _TERM_WORDS)
 
 
 def _read_database(path: Path, files: Files) -> None:
@@ -127,14 +137,15 @@ def _entries(paths: Sequence[Path], depth: int, left_out: dict[str, str]) -> Ite
         siblings[path.parent, _suffix(path)].append(path)
     clips: dict[tuple[Path, str], Path] = {}
     for (folder, suffix), files in siblings.items():
-        if _are_clips(files):
+        beside = [path for path in paths if path.parent == folder] if len(files) <= _MOST_SYSTEMS else []
+        if not _are_systems(beside) and _are_clips(files):
             whole = folder if timed.transcript_files(folder) else folder / f"*{suffix}"
             clips |= {(folder, plain_name(path).stem): whole for path in files}
     for path in paths:
         name, suffix = plain_name(path).name, _suffix(path)
         if path.is_dir():
             yield from _folder_entries(path, depth, left_out)
-        elif suffix[1:] in AUDIO_EXTENSIONS:
+        elif suffix[1:] in AUDIO_EXTENSIONS or name.endswith(_REV_COMPANIONS):
             continue
         elif (
             clip := (path.parent, plain_name(path).stem)
@@ -197,8 +208,19 @@ def _is_one_dataset(folder: Path, subfolders: set[Path]) -> bool:
     return fill_subfolders(files) and len({file.name for file in files}) == len(files)
 
 
+def _are_systems(paths: Sequence[Path]) -> bool:
+    """Whether a folder's files are named after who made them, as `google.json` and `ref.srt` are."""
+    stems = {plain_name(path).stem for path in paths}
+    makers = (
+        vocabulary.MODEL_WORDS | vocabulary.TRUTH_WORDS | vocabulary.HUMAN_WORDS | vocabulary.PREDICTION_WORDS
+    )
+    named = [frozenset(filter(str.isalpha, words(stem))) for stem in stems if has_word(stem, makers)]
+    is_few = len(stems) <= _MOST_SYSTEMS and 2 * len(named) >= len(stems)
+    return is_few and (len(set(named)) > 1 or len(stems) == 1)
+
+
 def _are_clips(files: Sequence[Path]) -> bool:
-    files = [file for file in files if not _CLUTTER_NAME.match(file.name)]
+    files = [file for file in files if not (_CLUTTER_NAME.match(file.name) or _is_term_list(file))]
     if any(key(plain_name(file).stem) in vocabulary.TRUTH_WORDS for file in files):
         return False
     try:

@@ -99,6 +99,9 @@ class Proposal:
     models: dict[str, ModelGuess] = field(default_factory=dict)
     predictions: ModelGuess | None = None
     """The output in a long table. With neither this nor `models`, a model has yet to run on the audio."""
+    terms: Path | None = None
+    metrics: list[str] = field(default_factory=list)
+    """Those of transcripts that the files allow beside WER, as the study spells them."""
     attributes: dict[str, str] = field(default_factory=dict)
     """Each with a few words on what it holds."""
     left_out: dict[str, str] = field(default_factory=dict)

@@ -1,25 +1,59 @@
 """From files to a proposed study, one guess after another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.init import joins, metadata, roles
 from misheard_ingest.init.attributes import add_attributes
 from misheard_ingest.init.checks import add_checks
-from misheard_ingest.init.files import read_inputs
+from misheard_ingest.init.files import Files, read_inputs
 from misheard_ingest.init.id_columns import check_named_id
 from misheard_ingest.init.long_tables import with_one_row_an_utterance
 from misheard_ingest.init.models import add_models
 from misheard_ingest.init.proposal import Input, Proposal
+from misheard_ingest.init.recording_views import by_recording
+from misheard_ingest.init.recordings import with_turns
 from misheard_ingest.init.references import add_references
 from misheard_ingest.init.trial import try_out
 
 
 def propose(paths: Sequence[Path]) -> Proposal:
     files = read_inputs(paths)
-    found = joins.join_files([with_one_row_an_utterance(file) for file in files.inputs])
-    proposal = Proposal(found.utterances, {"id": (found.utterances.key,)}, left_out=files.clutter)
+    views = by_recording(files.inputs)
+    proposal = _of_recordings(files, views) or _checked(*_guessed(files, files.inputs))
+    proposal.terms = files.terms
+    try_out(proposal)
+    return proposal
+
+
+def _of_recordings(files: Files, views: dict[Input, Input]) -> Proposal | None:
+    """None unless some file is in words, segments or turns, and the others are about its recordings."""
+    if not any(view.source.pieces for view in views):
+        return None
+    try:
+        proposal, found = _guessed(files, list(views))
+    except InputError:
+        if list(views) == files.inputs:
+            raise
+        return None
+    guesses = proposal.guesses
+    if not guesses or any(g.kind != "hypothesis" or g.joined is found.utterances for g in guesses):
+        return None
+    in_turns = with_turns(proposal, views, found.strangers)
+    add_checks(replace(proposal, roles=proposal.roles | in_turns.roles, metadata=in_turns.metadata), found)
+    return in_turns
+
+
+def _checked(proposal: Proposal, found: joins.Joins) -> Proposal:
+    add_checks(proposal, found)
+    return proposal
+
+
+def _guessed(files: Files, inputs: Sequence[Input]) -> tuple[Proposal, joins.Joins]:
+    found = joins.join_files([with_one_row_an_utterance(file) for file in inputs])
+    proposal = Proposal(found.utterances, {"id": (found.utterances.key,)}, left_out=dict(files.clutter))
     proposal.checks += [f"Not used: {problem}" for problem in files.unreadable]
 
     add_references(proposal, found.others)
@@ -31,10 +65,7 @@ def propose(paths: Sequence[Path]) -> Proposal:
     _require_something_to_score(proposal, found.strangers)
     add_attributes(proposal)
     metadata.keep_useful_metadata(proposal)
-
-    add_checks(proposal, found)
-    try_out(proposal)
-    return proposal
+    return proposal, found
 
 
 def _require_something_to_score(proposal: Proposal, strangers: Sequence[Input]) -> None:

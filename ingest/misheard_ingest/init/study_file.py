@@ -49,6 +49,7 @@ def study_text(proposal: Proposal, folder: Path) -> str:
         _metadata(proposal, folder),
         _models(proposal, folder),
         _predictions(proposal, folder),
+        _metrics(proposal, folder),
         _search(proposal),
         _left_out(proposal),
     )
@@ -75,7 +76,7 @@ def _utterances(proposal: Proposal, folder: Path) -> Iterator[str]:
 
 def _metadata(proposal: Proposal, folder: Path) -> Iterator[str]:
     if proposal.metadata:
-        yield "metadata:  # more columns, joined by utterance id or by speaker"
+        yield "metadata:  # more columns, joined by utterance id, speaker or recording"
     for each in proposal.metadata:
         yield f"  - {{{', '.join(_place(each.file, folder))}, {each.by}: {_scalar(each.key)}}}"
 
@@ -95,6 +96,14 @@ def _predictions(proposal: Proposal, folder: Path) -> Iterator[str]:
         yield f"predictions: {{{_output(guess, folder)}, model: {_scalar(long_form.model_column)}}}"
 
 
+def _metrics(proposal: Proposal, folder: Path) -> Iterator[str]:
+    if proposal.terms:
+        yield f"terms: {_path(proposal.terms, folder)}  # one word or phrase a line"
+    if proposal.metrics:
+        metrics = ["wer", *proposal.metrics, *(["term_error_rate"] if proposal.terms else [])]
+        yield f"metrics: [{', '.join(metrics)}]"
+
+
 def _search(proposal: Proposal) -> Iterator[str]:
     yield "# Subgroups are made of these. Numbers are cut into bins."
     yield "attributes:" if proposal.attributes else "attributes: []"
@@ -109,14 +118,17 @@ def _left_out(proposal: Proposal) -> Iterator[str]:
 
 
 def _output(guess: ModelGuess, folder: Path) -> str:
-    keys = (f"id: {_scalar(guess.joined.key)}", f"{guess.kind}: {_columns(guess.columns)}")
+    keys = (f"{guess.joined.by}: {_scalar(guess.joined.key)}", f"{guess.kind}: {_columns(guess.columns)}")
     slots = [f"predicted_entities: {_scalar(guess.entities)}"] if guess.entities else []
     return ", ".join([*_place(guess.joined.file, folder), *keys, *slots])
 
 
 def _place(file: Input, folder: Path) -> list[str]:
-    path = Path(os.path.relpath(file.path.parent.resolve() / file.path.name, folder.resolve())).as_posix()
-    return [f"path: {_scalar(path)}", *([f"table: {_scalar(file.table)}"] if file.table else [])]
+    return [f"path: {_path(file.path, folder)}", *([f"table: {_scalar(file.table)}"] if file.table else [])]
+
+
+def _path(path: Path, folder: Path) -> str:
+    return _scalar(Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve())).as_posix())
 
 
 def _columns(names: Sequence[str]) -> str:

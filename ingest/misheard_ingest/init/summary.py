@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from misheard_ingest.init.proposal import Input, ModelGuess, Proposal
 from misheard_ingest.notes import counted
 from misheard_ingest.readers import lines
+from misheard_ingest.readers.files import shown
 
 _MOST_NAMES = 12
 
@@ -20,6 +21,7 @@ def summary(proposal: Proposal) -> str:
         ],
         "Metadata": [f"{each.file.source.name}, joined by {each.by}" for each in proposal.metadata],
         "Models": list(_models(proposal)),
+        "Terms": [shown(proposal.terms)] if proposal.terms else [],
         "Attributes": [", ".join(proposal.attributes) or "none: add a metadata file to find subgroups"],
         "Left out": by_reason(proposal.left_out),
         "Check": proposal.checks,

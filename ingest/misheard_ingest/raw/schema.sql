@@ -87,7 +87,6 @@ create table raw.transcripts (
     insertions integer,
     reference_characters integer,
     character_errors integer,
-    speaker_errors integer,
     alignment varchar,
     is_empty boolean,
     is_runaway boolean,

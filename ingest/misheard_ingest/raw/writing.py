@@ -159,9 +159,13 @@ def _write_outputs(
     for model_id, (name, output) in enumerate(corpus.outputs.items(), 1):
         columns = {key: values for key, values in output.columns.items() if key not in _UNSTORED}
         if "hypothesis" in columns:
-            raw.add_per_utterance(
-                "transcripts", columns | transcripts.models.get(name, {}), model_id=model_id
-            )
+            columns |= transcripts.models.get(name, {})
+            if (errors := columns.pop("speaker_errors", None)) is not None:
+                terms = {"measurement": errors, "weight": columns["reference_words"]}
+                raw.add_per_utterance(
+                    "measurements", terms, model_id=model_id, metric_id=metric_names.index("cpwer") + 1
+                )
+            raw.add_per_utterance("transcripts", columns, model_id=model_id)
         elif columns:
             if "is_correct" in columns:
                 columns["is_correct"] = pc.fill_null(columns["is_correct"], False)

@@ -80,7 +80,6 @@ error_counts as (
         case metrics.kind
             when 'wer' then transcripts.word_errors
             when 'cer' then transcripts.character_errors
-            when 'cpwer' then transcripts.speaker_errors
             when 'sentence_error_rate' then sign(transcripts.word_errors)
             when 'substitution_rate' then transcripts.substitutions
             when 'deletion_rate' then transcripts.deletions
@@ -93,7 +92,7 @@ error_counts as (
         end as denominator
     from transcripts
     inner join metrics on metrics.kind in (
-        'wer', 'cer', 'cpwer', 'sentence_error_rate', 'substitution_rate', 'deletion_rate', 'insertion_rate'
+        'wer', 'cer', 'sentence_error_rate', 'substitution_rate', 'deletion_rate', 'insertion_rate'
     )
 ),
 

@@ -1,0 +1,110 @@
+"""A study of whole recordings: its files are joined recording by recording, and then the turns are found."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from misheard_ingest.corpus.recordings.outputs import voice_column
+from misheard_ingest.corpus.recordings.turns import as_turns
+from misheard_ingest.init import metadata, roles
+from misheard_ingest.init.attributes import add_attributes
+from misheard_ingest.init.id_columns import id_candidates
+from misheard_ingest.init.proposal import Input, Joined, ModelGuess, Proposal
+from misheard_ingest.init.recording_views import piece_columns
+from misheard_ingest.readers.timed import whisper
+
+
+def with_turns(whole: Proposal, files: dict[Input, Input], strangers: list[Input]) -> Proposal:
+    """`whole` was drawn from the views that `files` maps to the files themselves."""
+    view = whole.utterances
+    turns = _turns(files.get(view.file, view.file), whole)
+    if turns is None:
+        # One reference a recording: only the files that were seen otherwise need their `recording`.
+        return _with_models(
+            whole,
+            whole,
+            [g for g in whole.guesses if files.get(g.joined.file) not in (None, g.joined.file)],
+            None,
+        )
+    fixed = turns.file.source.roles
+    proposal = replace(whole, utterances=turns, roles={"id": (turns.key,)}, metadata=[], attributes={})
+    proposal.roles |= {role: (fixed[role],) for role in ("reference", "entities") if role in fixed}
+    roles.add_roles(proposal)
+    roles.add_speaker(proposal)
+    metadata.add_metadata_by_speaker(proposal, strangers)
+    bare = replace(proposal, models={}, predictions=None)
+    add_attributes(bare)
+    metadata.keep_useful_metadata(bare)
+
+    recordings = turns.categories(fixed["recording"])
+    listed = view.categories(view.key)
+    positions = (
+        np.zeros(len(recordings), np.int64)
+        if len(listed) == 1
+        else pc.index_in(recordings, listed).to_numpy()
+    )
+    proposal.metadata += [_by_recording(each, positions) for each in whole.metadata]
+    of_recordings = {name: holds for name, holds in whole.attributes.items() if name not in view.columns}
+    proposal.attributes = {name: holds for name, holds in of_recordings.items() if name != "n_words"}
+    proposal.attributes |= bare.attributes
+    _drop_what_was_made(proposal, files.get(view.file, view.file))
+    return _with_models(proposal, whole, whole.guesses, positions)
+
+
+def _turns(file: Input, whole: Proposal) -> Joined | None:
+    """The test set with a row for each turn, if some recording has several."""
+    source, columns = file.source, piece_columns(file)
+    if source.layout == whisper.LAYOUT or "reference" not in whole.roles or not (columns or source.pieces):
+        return None
+    is_segments = len(source.table) and columns and file.columns[columns["text"]].mean_words > 1.5
+    if is_segments and (
+        key := source.roles.get("id") or source.find("id") or next(iter(id_candidates(file)), None)
+    ):
+        fixed = {"recording": columns["recording"], "reference": columns["text"], **source.roles}
+        turns = replace(source, roles=fixed)
+    elif (made := as_turns(source, columns)) and (
+        len(made.table) > len(whole.utterances.rows) or "entities" in made.roles
+    ):
+        turns, key = made, "id"
+    else:
+        return None
+    return Joined(replace(file, source=turns), key, np.arange(len(turns.table)))
+
+
+def _drop_what_was_made(proposal: Proposal, file: Input) -> None:
+    """The study names only columns that the file has."""
+    source = file.source.pieces or file.source
+    if proposal.utterances.file.source.layout != file.source.layout:
+        del proposal.roles["id"]
+    for role in ("end", "entities"):
+        if role in proposal.roles and not source.find(proposal.roles[role][0]):
+            del proposal.roles[role]
+
+
+def _by_recording(joined: Joined, positions: np.ndarray | None) -> Joined:
+    return replace(joined, rows=joined.rows if positions is None else joined.rows[positions], by="recording")
+
+
+def _with_models(
+    proposal: Proposal, whole: Proposal, guesses: list[ModelGuess], positions: np.ndarray | None
+) -> Proposal:
+    def aligned(guess: ModelGuess) -> ModelGuess:
+        return replace(guess, joined=_by_recording(guess.joined, positions)) if guess in guesses else guess
+
+    proposal.models = {name: aligned(guess) for name, guess in whole.models.items()}
+    proposal.predictions = whole.predictions and aligned(whole.predictions)
+    if "speaker" in proposal.roles and positions is not None and all(map(_tells_speakers, proposal.guesses)):
+        proposal.metrics.append("cpwer")
+    if "entities" in (fixed := proposal.utterances.file.source.roles):
+        spans = proposal.utterances.file.source.column(fixed["entities"])
+        if pc.any(pc.equal(pc.struct_field(pc.list_flatten(spans), "class"), "PERSON")).as_py():
+            proposal.metrics.append("{entity_wer: PERSON}")
+    return proposal
+
+
+def _tells_speakers(guess: ModelGuess) -> bool:
+    """A system that was not asked for speakers may still write one label throughout."""
+    pieces = guess.joined.file.source.pieces
+    column = pieces and voice_column(pieces.table)
+    return bool(pieces and column and len(pc.unique(pieces.table[column]).drop_null()) > 1)
