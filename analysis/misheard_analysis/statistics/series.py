@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_SHARES_OF_FAILURES = ("false_positive_rate", "sentence_error_rate")
+SHARES_OF_FAILURES = ("false_positive_rate", "sentence_error_rate", "term_error_rate")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Series:
     def limits(self) -> tuple[float, float]:
         if self.kind == "mean":
             return -np.inf, np.inf
-        return 0, 1 if self.better_sign > 0 or self.kind in _SHARES_OF_FAILURES else np.inf
+        return 0, 1 if self.better_sign > 0 or self.kind in SHARES_OF_FAILURES else np.inf
 
     def rate(self, sums: np.ndarray) -> np.ndarray:
         return divide(sums[self.numerator], sums[self.denominator])

@@ -16,8 +16,9 @@ _TEXT_KEYS = ("filler", "raw_value", "text", "value", "slot_value", "entity_text
               "mention", "entity", "name")  # fmt: skip
 _START_KEYS = ("start", "start_char", "begin", "begin_offset", "start_offset")
 _END_KEYS = ("end", "end_char", "exclusive_end", "end_offset")
+_FIELDS = {*_CLASS_KEYS, *_TEXT_KEYS, *_START_KEYS, *_END_KEYS, "span", "score", "confidence"}
 _IN_BRACKETS = re.compile(r"\[\s*(\w[^\[\]:\"']*?)\s*:\s*([^\[\]]*?)\s*\]")  # wake me at [time : nine]
-_PAIR = re.compile(r"\s*([^=]+?)\s*=(.*)|\s*([^:]+?)\s*:(.*)", re.S)
+_PAIR = re.compile(r"\s*([^=]+?)\s*=(.*)|\s*([^\W\d][\w.-]*)\s*:(.*)", re.S)
 _NEXT_PAIR = re.compile(r"[;|,](?=\s*[^\W\d][\w.-]*\s*[=:])")
 _BIO_TAG = re.compile(r"O|[BIESLU]-\S+")
 _key = cache(key)
@@ -40,7 +41,9 @@ def entities_in(cell: Any, reference: str | None) -> list[Entity]:
     if isinstance(cell, str):
         return _written(cell.strip(), reference)
     if isinstance(cell, Mapping):
-        return list(_of_mapping(cell, reference))
+        # `type`, `name` and `text` may be slots too, beside others.
+        is_fields = _FIELDS.issuperset(_key(str(name)) for name in cell)
+        return list(_of_mapping(cell, reference) if is_fields else _of_slots(cell))
     if cell is None:
         return []
     if not isinstance(cell, list | tuple):
@@ -100,9 +103,7 @@ def _of_mapping(mapping: Mapping[Any, Any], reference: str | None) -> Iterator[E
     """One entity's fields, lists of several entities' fields, or a value for each slot."""
     fields = {_key(str(name)): value for name, value in mapping.items()}
     class_key = next((name for name in _CLASS_KEYS if name in fields), None)
-    # As a slot, `name` is ordinary; so it holds the words only where nothing else is filled in.
     text_keys = [name for name in _TEXT_KEYS if name in fields and name != class_key]
-    text_keys = [] if text_keys == ["name"] and len(fields) > 2 else text_keys
     start, end = (next((fields[n] for n in names if n in fields), None) for names in (_START_KEYS, _END_KEYS))
     has_span = isinstance(start, int) and isinstance(end, int)
     if class_key and isinstance(fields[class_key], list) and (text_keys or isinstance(start, list)):
@@ -118,8 +119,11 @@ def _of_mapping(mapping: Mapping[Any, Any], reference: str | None) -> Iterator[E
     elif class_key and fields.keys() & {"span", *_START_KEYS} and not isinstance(start, str):
         raise ShapeError  # tokens or times, which do not say what the words are
     else:
-        for name, value in mapping.items():
-            yield from _filled(str(name), value)
+        yield from _of_slots(mapping)
+
+
+def _of_slots(values: Mapping[Any, Any]) -> Iterator[Entity]:
+    return (entity for name, value in values.items() for entity in _filled(str(name), value))
 
 
 def _filled(name: str, value: Any) -> Iterator[Entity]:

@@ -100,13 +100,14 @@ def _tagged_pieces(
     pieces, lost = {}, []
     for row, (entities, reference) in enumerate(zip(aligned.entities, aligned.references, strict=False)):
         found = [(each, _spans(each, reference)) for each in entities if each.name in names]
-        lost += [each.text for each, spans in found if not spans]
+        lost += [row for _, spans in found if not spans]
         if spans := [span for _, each in found for span in each]:
             pieces[row] = tagged_words.piece_words(
                 reference, spans, aligned.normalizer(aligned.language(row))
             )
     if lost:
-        text = f"{counted(len(lost), 'tag')} not counted, for the reference lacks the words: {some(lost)}"
+        ids = some(aligned.corpus.utterances["utterance_id"].take(sorted(set(lost))))
+        text = f"{counted(len(lost), 'tag')} not counted, for the words are not in the reference of {ids}"
         notes.append(Note("scoring", metric.name, len(lost), text, True))
     return pieces
 

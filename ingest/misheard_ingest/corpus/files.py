@@ -191,4 +191,6 @@ class Files:
             names += [column for role, column in source.roles.items() if role != "speaker"]
             if self.sources.are_one(section, study.predictions):
                 names += long_tables.columns_that_vary(source, section.id or self.id_column)
-        return names
+        # An object's keys are columns of their own, such as `slots.date`.
+        every = (name for file in self.tables for name in file.source.table.column_names)
+        return names + [name for name in every if "." in name and name.partition(".")[0] in names]

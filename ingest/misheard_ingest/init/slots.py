@@ -60,7 +60,8 @@ def is_part_of(name: str, columns: Sequence[str]) -> bool:
 
 def _columns(proposal: Proposal, joined: Joined) -> list[str]:
     """An object's keys are columns of their own, such as `slots.date`."""
-    names = dict.fromkeys(name.partition(".")[0] for name in joined.columns)
+    names = list(dict.fromkeys(name.partition(".")[0] for name in joined.columns))
+    names = [name for name in names if name not in proposal.roles.get("reference", ())]
     return [name for name in names if has_word(name, _WORDS) and _holds_entities(proposal, joined, name)]
 
 

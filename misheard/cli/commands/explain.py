@@ -38,6 +38,7 @@ def explain(
     """
     from misheard.cli.terminal import print_json
     from misheard.cli.terminal.explanations import show_confusions, show_explanation
+    from misheard.queries.classes import is_about_slots, predicts_labels
     from misheard.queries.explanations import explanation, first_finding, with_context
     from misheard.queries.marts import Marts
 
@@ -64,7 +65,8 @@ def explain(
             return
         for each in explanations:
             show_explanation(each)
-        if len(explanations) == 1:
+        if len(explanations) == 1 and not is_about_slots(chosen):
             [only] = explanations
             confusions = "from subgroup_confusions(?, ?, top := 5)"
-            show_confusions(marts.rows(confusions, only.model, only.key), only.model)
+            rows = marts.rows(confusions, only.model, only.key)
+            show_confusions(rows, only.model, of_labels=predicts_labels(marts, only.model))

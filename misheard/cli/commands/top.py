@@ -36,6 +36,7 @@ def top(
       misheard top --subgroups -n 20
     """
     from misheard.cli.terminal import print_json
+    from misheard.cli.terminal.classes import show_worst
     from misheard.cli.terminal.findings import (
         show_caveats,
         show_legend,
@@ -66,5 +67,6 @@ def top(
             return
         for weaknesses in found:
             show_weaknesses(weaknesses, limit, marts.unit)
+            show_worst(marts, weaknesses.model, chosen, limit)
         show_legend(found)
         show_caveats(answers.caveats(marts, names, chosen))

@@ -40,7 +40,7 @@ def show_explanation(explanation: Explanation) -> None:
     print_line()
 
 
-def show_confusions(confusions: list[Row], model: str) -> None:
+def show_confusions(confusions: list[Row], model: str, *, of_labels: bool) -> None:
     if not confusions:
         return
     print_line(f"The commonest mistakes of {model} here", "bold")
@@ -56,4 +56,5 @@ def show_confusions(confusions: list[Row], model: str) -> None:
         ]
         for row in confusions
     ]
-    print_table(["said", "heard", "times", "rate here", "rate elsewhere"], rows, left={0, 1})
+    sides = ["true label", "predicted"] if of_labels else ["said", "heard"]
+    print_table([*sides, "times", "rate here", "rate elsewhere"], rows, left={0, 1})

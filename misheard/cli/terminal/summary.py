@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from misheard.cli.terminal.classes import show_overview
 from misheard.cli.terminal.findings import show_legend, show_weaknesses
 from misheard.cli.terminal.output import print_line, print_table
 from misheard.project import DEFAULT_DB
@@ -63,6 +64,7 @@ def show_run(marts: Marts) -> None:
     print_line()
     if len(marts.metrics) > 1:
         _show_every_metric(marts)
+    show_overview(marts)
     found = [answers.weaknesses(marts, model, metric) for model in marts.current_models]
     for weaknesses in found:
         show_weaknesses(weaknesses, max(1, min(5, FINDINGS_IN_ALL // len(found))), marts.unit)

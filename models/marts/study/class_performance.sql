@@ -22,10 +22,8 @@ sets as (
         predictions.model_id,
         coalesce(label_columns.names[places.place], 'label ' || places.place) as field,
         len(predictions.labels) = 1 as is_whole,
-        list_filter(string_split(coalesce(predictions.labels[places.place], ''), ' | '), lambda c: c != '') as truth,
-        list_filter(
-            string_split(coalesce(predictions.predicted_labels[places.place], ''), ' | '), lambda c: c != ''
-        ) as guess,
+        string_split(nullif(predictions.labels[places.place], ''), ' | ') as truth,
+        string_split(nullif(predictions.predicted_labels[places.place], ''), ' | ') as guess,
         predictions.n
     from predictions
     cross join label_columns
@@ -36,7 +34,7 @@ sets as (
         coalesce(nullif(array_to_string(label_columns.names, ' | '), ''), 'label') as field,
         true as is_whole,
         [array_to_string(predictions.labels, ' | ')] as truth,
-        list_filter([array_to_string(predictions.predicted_labels, ' | ')], lambda c: c != '') as guess,
+        [nullif(array_to_string(predictions.predicted_labels, ' | '), '')] as guess,
         predictions.n
     from predictions
     cross join label_columns
@@ -49,12 +47,9 @@ label_pairs as (
         model_id,
         if(is_whole, 'label', 'part') as kind,
         field,
-        unnest(
-            list_filter(truth, lambda c: c in guess) || list_filter(truth, lambda c: c not in guess)
-        ) as true_class,
-        unnest(
-            list_filter(truth, lambda c: c in guess) || list_filter(guess, lambda c: c not in truth)
-        ) as predicted_class,
+        coalesce(list_intersect(truth, guess), []) as hits,
+        unnest(hits || coalesce(list_filter(truth, lambda c: c not in hits), [])) as true_class,
+        unnest(hits || coalesce(list_filter(guess, lambda c: c not in hits), [])) as predicted_class,
         n
     from sets
 ),
@@ -117,7 +112,7 @@ select
     classes.n_true,
     classes.n_predicted,
     classes.n_correct,
-    {{ ratio('classes.n_correct', 'classes.n_predicted') }} as "precision",
+    {{ ratio('classes.n_correct', 'classes.n_predicted') }} as precision,
     {{ ratio('classes.n_correct', 'classes.n_true') }} as recall,
     2 * classes.n_correct / (classes.n_true + classes.n_predicted) as f1,
     avg(f1) over (partition by classes.model_id, classes.kind, classes.field) as macro_f1,

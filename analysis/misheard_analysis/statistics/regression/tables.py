@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from misheard_analysis.statistics.regression.estimates import Doubt, ItemEstimates, Regression
 from misheard_analysis.statistics.regression.inputs import Attribute, Outcome
+from misheard_analysis.statistics.series import SHARES_OF_FAILURES
 
 _FIGURES = ("adjusted_divergence", "ci_low", "ci_high", "shrunk_value")
 _SCHEMA = pa.schema(
@@ -102,10 +103,7 @@ class _Reader:
             if row["kind"] == "mean":
                 yield Outcome(numerators, (-np.inf, np.inf), counts_errors=False)
             else:
-                is_share = row["higher_is_better"] or row["kind"] in (
-                    "false_positive_rate",
-                    "sentence_error_rate",
-                )
+                is_share = row["higher_is_better"] or row["kind"] in SHARES_OF_FAILURES
                 yield Outcome(numerators, (0, 1 if is_share else np.inf), row["kind"] != "estimated_wer")
 
     def terms(self, scores: DuckDBPyRelation, series: dict[str, Any], name: str) -> np.ndarray:
