@@ -1,0 +1,1 @@
+"""What goes wrong in the words: kinds of error, missed and invented phrases, and suspect references."""

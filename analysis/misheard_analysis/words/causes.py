@@ -1,0 +1,131 @@
+"""The rows of `int_error_causes`: each model's kinds of error, and the phrases found for any model."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from misheard_analysis.words.errors import Errors
+from misheard_analysis.words.findings import Finding, Search, Units
+from misheard_analysis.words.kinds import Flags, Kind, kinds_of
+from misheard_analysis.words.phrases import SIDES, Side, WrongWords
+from misheard_analysis.words.reading import Transcripts
+
+Row = dict[str, Any]
+_SCHEMA = pa.schema(
+    {
+        "model_id": pa.int32(),
+        **dict.fromkeys(["kind", "phrase", "error_kind", "example", "written_over"], pa.string()),
+        **dict.fromkeys(["n_errors", "n_example_errors", "n_times", "n_speakers"], pa.int64()),
+        "expected_times": pa.float64(),
+        "p_adjusted": pa.float64(),
+        "is_significant": pa.bool_(),
+        "utterance_indexes": pa.list_(pa.int32()),
+        "utterance_errors": pa.list_(pa.int32()),
+    }
+)
+_ALONE = "~hash(utterance_index)"
+_UNITS = (
+    f"if(speaker is null, {_ALONE}, hash(speaker))",
+    # A reference of a word or two is the phrase itself, and no sentence around it.
+    "case when prompt is not null then hash(prompt) "
+    f"when normalized_reference like '% % %' then hash(normalized_reference) else {_ALONE} end",
+    f"if(recording is null, {_ALONE}, hash(recording))",
+)
+_TAG = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
+_MIN_SHARE_OF_SOUNDS = 0.1
+
+
+def causes_table(*, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation) -> pa.Table:
+    study = Transcripts(transcripts, utterances)
+    if not study.model_ids:
+        return _SCHEMA.empty_table()
+    speakers, *others = study.codes(*_UNITS)
+    # A unit that every utterance shares sets none apart, and one that none share adds nothing.
+    units = Units(speakers, [unit for unit in others if 0 < unit.max() < len(unit) - 1])
+    unfolded = {model_id: study.errors(model_id) for model_id in study.model_ids}
+    models = [_Model(study, model_id, errors, units) for model_id, errors in unfolded.items()]
+    # Every model is counted on every confirmed phrase, so that two can be compared on it.
+    confirmed = [key for model in models for key, found in model.findings.items() if found.is_significant]
+    rows = [row for model in models for row in (*model.kind_rows(), *model.phrase_rows(confirmed))]
+    return pa.Table.from_pylist(rows, _SCHEMA)
+
+
+class _Model:
+    def __init__(self, study: Transcripts, model_id: int, errors: Errors, units: Units) -> None:
+        self._study, self._model_id, self._errors, self._units = study, model_id, errors, units
+        flags = (
+            np.asarray(each.fill_null(False)) for each in study.of_model(model_id, "is_runaway", "is_empty")
+        )
+        self._kinds, self._dictated = kinds_of(errors, Flags(*flags), study.vocabulary)
+        self._wrong = {side: WrongWords.of(errors, side, self._kinds != Kind.RUNAWAY) for side in SIDES}
+        sizes = len(study.vocabulary), len(study.model_ids)
+        self.findings: dict[tuple[Side, tuple[int, ...]], Finding] = {
+            (side, finding.phrase): finding
+            for side, wrong in self._wrong.items()
+            for finding in Search(errors, wrong, side, units, *sizes).findings()
+        }
+
+    def kind_rows(self) -> Iterator[Row]:
+        for kind in Kind:
+            row = self._counts(np.flatnonzero(self._kinds == kind)) | {"kind": kind.name.lower()}
+            if row["n_errors"] and kind == Kind.PUNCTUATION:
+                [(row["example"], row["n_example_errors"])] = self._dictated.most_common(1)
+            if row["n_errors"] and kind == Kind.NON_SPEECH:
+                row |= self._about_non_speech(row["utterance_indexes"], row["utterance_errors"])
+            yield row
+
+    def phrase_rows(self, confirmed: list[tuple[Side, tuple[int, ...]]]) -> Iterator[Row]:
+        errors, text = self._errors, self._study.vocabulary.text
+        for side, phrase in dict.fromkeys([*self.findings, *confirmed]):
+            if not len(chosen := self._wrong[side].errors_of(phrase)):
+                continue
+            row = self._counts(chosen) | {"kind": side, "phrase": text(phrase)}
+            row["error_kind"] = Kind(np.bincount(self._kinds[chosen]).argmax()).name.lower()
+            if finding := self.findings.get((side, phrase)):
+                speakers = self._units.speakers[row["utterance_indexes"]]
+                row |= {"n_times": finding.times, "n_speakers": len(np.unique(speakers))}
+                row |= {"expected_times": finding.expected_times, "p_adjusted": finding.p_adjusted}
+                row["is_significant"] = finding.is_significant
+                if len(phrase) == 1:
+                    words, times = np.unique(
+                        (errors.heard if side == "missed" else errors.said)[chosen], return_counts=True
+                    )
+                    usual = min(text([word]) for word in words[times == times.max()])
+                    row |= {"example": usual or None, "n_example_errors": times.max()}
+            yield row
+
+    def _counts(self, chosen: np.ndarray) -> Row:
+        utterances, n_errors = np.unique(self._errors.utterance[chosen], return_counts=True)
+        return {
+            "model_id": self._model_id,
+            "n_errors": len(chosen),
+            "utterance_indexes": utterances,
+            "utterance_errors": n_errors.astype(np.int32),
+        }
+
+    def _about_non_speech(self, utterances: np.ndarray, n_errors: np.ndarray) -> Row:
+        """What is written most, as the model wrote it, and what the references say was there."""
+        [hypotheses] = self._study.of_model(self._model_id, "if(reference_words < 9, hypothesis, '')")
+        [references] = self._study.of_utterances("if(length(normalized_reference) < 99, reference, '')")
+        written = Counter[str]()
+        for hypothesis, n in zip(hypotheses.take(utterances).to_pylist(), n_errors.tolist(), strict=True):
+            written[hypothesis.strip().rstrip(".!?,。")] += n
+        sounds = Counter(_sound(reference or "") for reference in references.take(utterances).to_pylist())
+        main = [name for name, n in sounds.most_common() if n >= _MIN_SHARE_OF_SOUNDS * len(utterances)]
+        example, n = min(written.items(), key=lambda item: (-item[1], item[0]))
+        return {"example": example, "n_example_errors": n, "written_over": ", ".join(main)}
+
+
+def _sound(reference: str) -> str:
+    if "laugh" in reference.lower():
+        return "laughter"
+    if any(map(str.isalpha, _TAG.sub("", reference))):
+        return "fillers"
+    return (
+        "noise" if _TAG.search(reference) and not re.search("(?i)sil|speech|pause", reference) else "silence"
+    )

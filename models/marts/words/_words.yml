@@ -1,0 +1,93 @@
+models:
+  - name: error_kinds
+    description: >-
+      One row for each recogniser and kind of error. A model's rows add up to its word errors.
+
+          select kind, n_errors, error_share from error_kinds where model = 'old'
+    data_tests:
+      - unique_key: {arguments: {columns: [model, kind]}}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - name: kind
+        description: runaway, non_speech, empty, language, cut_off, punctuation, numbers, spelling or ordinary.
+      - {name: n_utterances, description: Utterances with such an error. One can have several kinds.}
+      - {name: n_errors, description: Word errors of this kind.}
+      - {name: error_share, description: Their share of the model's word errors.}
+      - {name: example, description: "For non_speech and punctuation, the words that make most errors."}
+      - {name: example_share, description: Their share of this kind's errors.}
+      - name: written_over
+        description: "For non_speech, what the references mostly have: fillers, laughter, noise or silence."
+
+  - name: word_findings
+    description: >-
+      One row for each recogniser and word or phrase that it misses or invents far more than is expected.
+      Runaways are left out. Rows can share errors: a substitution both misses a word and invents one.
+
+          select phrase, kind, n_errors from word_findings where model = 'old' and is_significant
+    data_tests:
+      - unique_key: {arguments: {columns: [model, phrase, kind]}}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: phrase, description: "One to ten words, normalised."}
+      - {name: kind, description: "missed (said, and not written) or invented (written, and not said)."}
+      - {name: n_errors, description: The word errors that it makes.}
+      - {name: error_share, description: Their share of the model's word errors.}
+      - {name: n_times, description: How often all of it is wrong.}
+      - {name: expected_times, description: How often it would be if it were like other words.}
+      - {name: n_utterances, description: The utterances in which it is wrong.}
+      - {name: n_speakers, description: "Their speakers, or their number where the study names none."}
+      - {name: p_adjusted, description: "Allowing for speakers, prompts, and every phrase and model searched."}
+      - {name: is_significant, description: True where p_adjusted is under 0.05. Other rows are leads.}
+      - {name: confused_with, description: "For one word, what is most often in its place. NULL for nothing."}
+      - {name: error_kind, description: The kind in error_kinds that most of its errors have.}
+
+  - name: suspect_references
+    description: >-
+      One row for each reference, the likeliest to be wrong first. Empty without two recognisers.
+
+          select utterance_id, reference, suggestion from suspect_references limit 10
+    data_tests:
+      - unique_key: {arguments: {columns: [utterance_id]}}
+    columns:
+      - {name: utterance_id, description: "{{ doc('utterance_id') }}"}
+      - name: suspicion
+        description: "From 0 to 1: roughly the chance of a wrong word, if one reference in twenty has one."
+      - {name: is_suspect, description: True where suspicion is over 0.25.}
+      - {name: reference, description: "{{ doc('reference') }}"}
+      - {name: normalized_reference, description: The reference as it was scored.}
+      - {name: suggestion, description: "That text, corrected as the models agree. NULL without a likely correction."}
+      - {name: n_models_agreeing, description: The models that make the likeliest correction.}
+
+  - name: explain_errors
+    description: >-
+      explain_errors(of_model, of_subgroup := null, old_model := null): one row for each kind of error and
+      confirmed phrase, with its part of a subgroup's gap in WER, or of the change from an old model. The rows
+      without a phrase add up to the whole.
+
+          from explain_errors('new', old_model := 'old')
+    columns:
+      - {name: kind, description: "As in error_kinds or, with a phrase, as in word_findings."}
+      - {name: phrase, description: NULL for a kind of error.}
+      - {name: error_kind, description: "For a phrase, the kind that most of its errors have."}
+      - {name: n_errors, description: The model's such errors in the subgroup.}
+      - {name: n_utterances, description: The utterances that have them.}
+      - name: baseline_utterances
+        description: "The same in the baseline: the old model in the subgroup, or else this one overall."
+      - {name: error_rate, description: n_errors for each reference word.}
+      - {name: baseline_rate, description: The same in the baseline.}
+      - {name: difference, description: error_rate - baseline_rate.}
+
+  - name: without_suspects
+    description: >-
+      without_suspects(of_model, of_subgroup := null, old_model := null, of_metric := null): one row, with a
+      subgroup's divergence, or the gain from an old model, with and without the suspect references.
+
+          from without_suspects('old', 'noise=noisy')
+    columns:
+      - {name: n_suspects, description: Suspect references in the subgroup.}
+      - {name: difference, description: The divergence or gain.}
+      - {name: difference_without, description: The same on the other utterances. NULL if none is left.}
+      - name: would_change
+        description: >-
+          True where only one of the two is clear of 0, or their signs are clearly opposite, by a plain 95%
+          interval across speakers.

@@ -1,0 +1,95 @@
+{{ config(
+    materialized='replaced_function',
+    parameters=['of_model', 'of_subgroup := null', 'old_model := null', 'of_metric := null']
+) }}
+
+with utterances as (
+    select
+        utterances.utterance_index,
+        coalesce('s' || utterances.speaker, 'u' || utterances.utterance_id) as unit,
+        coalesce(suspects.is_suspect, false) as is_suspect,
+        of_subgroup is null or utterances.utterance_id in (
+            select found.utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)')) as found
+        ) as is_member
+    from {{ ref('stg_utterances') }} as utterances
+    left join {{ ref('int_suspects') }} as suspects using (utterance_index)
+),
+
+-- The baseline is the old model on the same utterances, or else the same model on all of them.
+sides as (
+    select
+        series.model_id,
+        series.metric_id,
+        signs.side
+    from {{ ref('int_series') }} as series
+    inner join (values (1, of_model), (-1, coalesce(old_model, of_model))) as signs (side, model) using (model)
+    where series.metric = {{ chosen_metric('of_metric') }}
+),
+
+by_unit as (
+    select
+        versions.keeps_suspects,
+        sides.side,
+        utterances.unit,
+        sum(scores.numerator) as numerator,
+        sum(scores.denominator) as denominator
+    from {{ ref('int_scores') }} as scores
+    inner join sides using (model_id, metric_id)
+    inner join utterances using (utterance_index)
+    cross join (values (true), (false)) as versions (keeps_suspects)
+    where
+        (versions.keeps_suspects or not utterances.is_suspect)
+        and (utterances.is_member or (sides.side = -1 and old_model is null))
+    group by all
+),
+
+-- Each speaker's part of the difference, and how far it is from the part that the speaker's size predicts.
+parts as (
+    select
+        keeps_suspects,
+        unit,
+        side,
+        side * numerator / nullif(sum(denominator) over whole, 0) as part,
+        side * denominator * sum(numerator) over whole / nullif(sum(denominator) over whole, 0)**2 as usual_part
+    from by_unit
+    window whole as (partition by keeps_suspects, side)
+),
+
+influences as (
+    select
+        keeps_suspects,
+        sum(part) as part,
+        sum(part - usual_part) as influence,
+        bool_or(side = 1 and part is not null) as is_inside
+    from parts
+    group by keeps_suspects, unit
+),
+
+effects as (
+    select
+        keeps_suspects,
+        sum(part) as effect,
+        sqrt(sum(influence**2)) as standard_error
+    from influences
+    group by keeps_suspects
+    having bool_or(is_inside)
+),
+
+verdicts as (
+    select
+        *,
+        if(abs(effect) > 1.96 * standard_error + 1e-12, sign(effect), 0) as clear_sign
+    from effects
+)
+
+select
+    (
+        select count(*) from utterances
+        where utterances.is_suspect and utterances.is_member
+    ) as n_suspects,
+    kept.effect as difference,
+    dropped.effect as difference_without,
+    kept.clear_sign != coalesce(dropped.clear_sign, 0) as would_change
+from verdicts as kept
+left join verdicts as dropped on not dropped.keeps_suspects
+where kept.keeps_suspects
