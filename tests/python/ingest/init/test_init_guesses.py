@@ -68,6 +68,13 @@ def proposed(tmp_path):
     return proposed
 
 
+OF_CONTENT = {
+    "artie": ["rare_words", "numbers"],
+    "edacc": ["rare_words", "numbers", "fillers", "repetitions"],
+    "checkpoints": ["rare_words", "numbers"],
+}
+
+
 @pytest.mark.parametrize("folder", ["afrispeech", "artie", "edacc", "checkpoints"])
 def test_real_data_gets_the_study_that_was_written_by_hand(real_data, tmp_path, folder):
     found, right = (
@@ -76,7 +83,7 @@ def test_real_data_gets_the_study_that_was_written_by_hand(real_data, tmp_path, 
     )
     for role in ("id", "speaker", "reference", "duration"):
         assert getattr(found.study.utterances, role) == getattr(right.utterances, role)
-    assert set(found.study.attributes) - {"origin"} == set(right.attributes)
+    assert set(found.study.attributes) - {"origin"} == {*right.attributes, *OF_CONTENT.get(folder, ())}
     outputs = [{(m.path.name, m.hypothesis) for m in study.models.values()} for study in (found.study, right)]
     assert outputs[0] == outputs[1]
     assert not found.checks
@@ -105,7 +112,10 @@ def test_the_reference_is_told_from_the_output(proposed, reference, output, is_s
 def test_columns_with_no_telling_names_are_judged_by_their_values(proposed):
     found = proposed(t={"c0": IDS, "c1": PEOPLE, "c2": SEXES, "c3": SAID, "c4": GOOD, "c5": RATES})
     found.assert_scores(c4=GOOD)
-    assert (found.study.utterances.speaker, found.study.attributes) == ("c1", ["c2", "n_words"])
+    assert (found.study.utterances.speaker, found.study.attributes) == (
+        "c1",
+        ["c2", "n_words", "repetitions"],
+    )
     assert all(name in found.checks for name in ("c1", "c3", "c4"))
 
 
@@ -114,7 +124,7 @@ def test_copies_and_figures_are_neither_models_nor_attributes(proposed):
     copies = {"ref_clean": capitals(SAID), "shown": capitals(SAID), "hyp_acme_norm": capitals(GOOD)}
     found = proposed(t={"id": IDS, "ref": SAID, "hyp_acme": GOOD, "x": RATES, **copies, **figures})
     found.assert_scores(acme=GOOD)
-    assert found.study.attributes == ["n_words"]
+    assert found.study.attributes == ["n_words", "repetitions"]
 
 
 @pytest.mark.parametrize("names", [("ref", "ref2"), ("transcript_a", "transcript_b"), ("human_1", "human_2")])
@@ -143,7 +153,7 @@ def test_every_file_is_used_or_is_a_check_line(proposed):
         timings={"id": IDS, "latency": NOISE},
     )
     found.assert_scores(perfect=SAID, opaque=POOR, stuck=["bread"] * len(ROWS))
-    assert found.study.attributes == ["sex", "n_words"]
+    assert found.study.attributes == ["sex", "n_words", "repetitions"]
     assert all(f"{name}.csv" in found.checks for name in ("ref2", "elsewhere", "timings"))
 
 
@@ -173,7 +183,7 @@ def test_a_long_table_is_the_test_set_and_the_predictions(proposed, model, is_su
     names = ["a"] * len(ROWS) + ["b"] * len(ROWS)
     found = proposed(t={**shared, model: names, "text": GOOD + POOR, "x": NOISE + NOISE[::-1]})
     found.assert_scores(a=GOOD, b=POOR)
-    assert found.study.attributes == ["sex", "n_words"]
+    assert found.study.attributes == ["sex", "n_words", "repetitions"]
     assert bool(found.checks) != is_sure
 
 
@@ -219,7 +229,7 @@ def test_recording_prompt_and_language(proposed):
         "locale",
         "call_id",
     )
-    assert found.study.attributes == ["locale", "n_words"]
+    assert found.study.attributes == ["locale", "n_words", "repetitions"]
 
 
 def test_a_first_language_is_not_the_language_of_the_text(proposed):
@@ -258,7 +268,7 @@ def test_lines_without_ids_go_by_order_and_never_by_their_numbers(tmp_path):
     found = Proposed(tmp_path / "study.yml", tmp_path / "acme.txt", tmp_path / "test.csv")
     found.assert_scores(acme=GOOD)
     assert "order" in found.checks
-    assert found.study.attributes == ["n_words"]
+    assert found.study.attributes == ["n_words", "repetitions"]
 
 
 def test_numbered_people_are_not_joined_to_numbered_utterances(proposed):
