@@ -69,6 +69,9 @@ class ReleaseCheck:
     def _passing_tolerance(self) -> list[str]:
         if (needed := self.groups[0]["passing_tolerance"]) is None:
             return []
+        # A small group stops blocking once its harm is no longer clear, which is no reason to ship.
+        if any(row["harm"] > needed for row in self.blocking if row["harm"] is not None):
+            return []
         # Rounded up, so that the figure as printed does pass.
         rounded = float(f"{needed * 1.005:.3g}")
         return [f"It would pass at a tolerance of {self._size(rounded)}: --tolerance {rounded:g}."]

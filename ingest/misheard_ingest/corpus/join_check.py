@@ -14,6 +14,8 @@ from misheard_ingest.readers.ids import Rows, unambiguous_rows
 
 _MANY = 0.25  # more disagreement than corrected references would cause
 _FEW_TIES = 0.05
+_SAMPLE_ROWS = 1000
+_SENTENCE_BYTES = 15
 _UNLIKE = 55  # out of 100: unrelated sentences score about 40, and one sentence written two ways over 70
 
 
@@ -74,7 +76,7 @@ def checked_rows(
 
 def are_same_sentences(own: Side, other: Side) -> bool:
     """Whether nearly all of the other's texts are references of the test set, in whatever order."""
-    sample = _letters(other.references[:1000].drop_null())
+    sample = _letters(other.references[:_SAMPLE_ROWS].drop_null())
     return bool((pc.mean(pc.is_in(sample, _letters(own.references))).as_py() or 0) >= 0.9)
 
 
@@ -99,6 +101,26 @@ def check_labels(ids: pa.ChunkedArray, own: Joined, other: Joined, column: str) 
             f"{other.source.name}: its column {column!r} contradicts the true labels of {own.source.name} "
             f"for {counted(int(differing.sum()), 'id')}: {some(ids.filter(differing))}. Give both files the "
             "same ids, or remove that column if it holds no true labels."
+        )
+
+
+def check_outputs(
+    name: str, outputs: pa.ChunkedArray, own_name: str, references: pa.ChunkedArray, ids: pa.ChunkedArray
+) -> None:
+    """No model writes out, word for word, a sentence that only another utterance has."""
+    sample = np.arange(0, len(ids), max(1, len(ids) // _SAMPLE_ROWS))
+    heard, said = (_letters(side.take(sample)) for side in (outputs, references))
+    is_unlike = _unlike(said, heard, np.arange(len(sample)))
+    many = max(4, _FEW_TIES * len(sample), pc.sum(pc.equal(heard, said)).as_py() or 0)
+    if is_unlike.sum() <= many:
+        return
+    is_sentence = pc.greater_equal(pc.binary_length(heard), _SENTENCE_BYTES).fill_null(False).to_numpy()
+    is_displaced = is_unlike & is_sentence & (unambiguous_rows(heard, _letters(references)) >= 0)
+    if is_displaced.sum() > many:
+        raise InputError(
+            f"{name}: its ids do not seem to be those of {own_name}. Many of its transcripts are, word for "
+            f"word, what another utterance says, as for {some(ids.take(sample[is_displaced][:3]))}. "
+            "Give both files the same ids, or add the references to this one, to be matched on."
         )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from misheard_ingest.corpus import long_tables
 from misheard_ingest.corpus.files import Files
@@ -15,7 +16,7 @@ from misheard_ingest.corpus.join_check import (
 )
 from misheard_ingest.corpus.joins import Joined, join_by_id, no_id
 from misheard_ingest.corpus.recordings.outputs import WholeOutput, is_by_recording, join_by_recording
-from misheard_ingest.corpus.sources import REFERENCE_NAMES, TEXT_NAMES
+from misheard_ingest.corpus.sources import REFERENCE_NAMES, TEXT_NAMES, may_name_references
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.source import Source, fold
@@ -96,7 +97,8 @@ def _reference_column(source: Source, files: Files, outputs: set[str]) -> str | 
     if not reference or source is files.utterances:
         return None
     sure = (source.roles.get("reference") or reference, reference, *REFERENCE_NAMES)
-    for name in (*sure, *TEXT_NAMES):
+    texts = [field.name for field in source.table.schema if field.type in (pa.string(), pa.large_string())]
+    for name in (*sure, *TEXT_NAMES, *filter(may_name_references, texts)):
         is_free = source.find(name) and fold(name) not in outputs
         if is_free and (name in sure or are_same_sentences(*_sides(source, name, files))):
             return name

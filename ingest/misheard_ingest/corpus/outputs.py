@@ -10,11 +10,13 @@ import pyarrow.compute as pc
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.corpus.entities import read_entities
 from misheard_ingest.corpus.files import Files
+from misheard_ingest.corpus.join_check import check_outputs
 from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.corpus.labels import SET_SEPARATOR, Slot, check_comparable
 from misheard_ingest.corpus.lists import as_columns, as_lists
 from misheard_ingest.corpus.model_files import ModelFile
 from misheard_ingest.corpus.recordings.outputs import WholeOutput
+from misheard_ingest.corpus.unfilled import unanswered
 from misheard_ingest.errors import InputError
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import Study
@@ -66,6 +68,8 @@ def read_output(
     source = file.source
     hypothesis = model.hypothesis or source.roles.get("hypothesis")
     is_present = file.has_record([])
+    is_a_column = source is files.utterances
+    is_shared = is_a_column and name not in study.releases  # a release's blanks show the test set growing
     columns: Columns = {}
     if model_file.whole:
         columns["hypothesis"] = pa.chunked_array([pa.nulls(len(is_present), pa.string())])
@@ -75,11 +79,18 @@ def read_output(
     elif answers := model.predicted_label or model.ranked_labels[:1]:
         columns |= _label_columns(study, name, truth, *_read_labels(model, file, truth))
         is_present = file.has_record(answers)
+        if len(truth) == 1 and not truth[0].holds_sets:
+            is_present &= ~unanswered(file, answers[0], truth[0].values, is_shared=is_shared, is_label=True)
     elif hypothesis:
         if not (model.path or model.table or model.hypothesis) and hypothesis == files.role("reference"):
             raise InputError(f"{study.name}: models.{name} needs `path`, the file of its transcripts.")
         columns["hypothesis"] = file.transcripts(hypothesis, references)[0]
         is_present = file.has_record([hypothesis])
+        if references and (lacking := unanswered(file, hypothesis, references[0], is_shared=is_shared)).any():
+            is_present &= ~lacking
+            columns["hypothesis"] = pc.if_else(lacking, None, columns["hypothesis"])
+        if references and not is_a_column:
+            check_outputs(source.name, columns["hypothesis"], files.utterances.name, references[0], files.ids)
     if model.predicted_entities:
         if not files.role("entities"):
             raise InputError(
@@ -90,9 +101,7 @@ def read_output(
         columns["predicted_entities"] = read_entities(file, model.predicted_entities, texts)
     if model.confidence:
         columns["confidence"] = file.values(model.confidence, as_numbers=True)
-    return Output(
-        source.name, columns, is_present, is_a_column=source is files.utterances, whole=model_file.whole
-    )
+    return Output(source.name, columns, is_present, is_a_column=is_a_column, whole=model_file.whole)
 
 
 def run_model(

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.lists import as_columns, as_lists, without_nulls
+from misheard_ingest.corpus.unfilled import without_stand_ins
 from misheard_ingest.errors import ChoiceNeededError, some
 from misheard_ingest.notes import counted
 from misheard_ingest.study.settings import Study
@@ -42,6 +43,8 @@ def with_settled_references(
     if any(files.holding(column).lists(column) is not None for column in files.role_columns("reference")):
         columns.pop("other_references", None)
         columns |= read_references(files, hypotheses)
+    if "reference" in columns:
+        columns["reference"] = without_stand_ins(columns["reference"], hypotheses)
     if "reference" in columns and study.blank_references == "silent":
         columns["reference"] = columns["reference"].fill_null("")
     return pa.table(columns)

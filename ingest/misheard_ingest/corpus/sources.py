@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from misheard_ingest.columns import vocabulary
+from misheard_ingest.columns.names import has_word
 from misheard_ingest.corpus.recordings.turns import in_turns
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.readers import read_source
@@ -14,6 +16,10 @@ REFERENCE_NAMES = ("reference", "ref", "ground_truth")
 # A model's file may keep either its output or the references under these.
 TEXT_NAMES = ("text", "sentence", "transcript", "transcription", "target", "truth", "gold", "references",
               "ref_text", "reference_text", "target_text")  # fmt: skip
+
+
+def may_name_references(column: str) -> bool:
+    return has_word(column, vocabulary.TRUTH_WORDS | {"human", "label"})
 
 
 class Location(NamedTuple):
@@ -78,8 +84,11 @@ class Sources:
         source = read(wanted)
         has_speaker = own.speaker or "speaker" in (segments or source).roles
         is_guessed_from = not isinstance(sections[0], OutputColumns)
+        telling = set(filter(may_name_references, source.unread_columns))
         if is_guessed_from and source.unread_columns and (study.attributes is None or not has_speaker):
             source = read(wanted | set(source.unread_columns))
+        elif telling and not is_guessed_from and (own.reference or "reference" in (segments or source).roles):
+            source = read(wanted | telling)
         return source if segments else in_turns(study, source)
 
     def _columns_used(self, location: Location) -> set[str]:

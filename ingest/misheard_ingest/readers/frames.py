@@ -35,6 +35,7 @@ def read(name: str, frame: pd.DataFrame, wanted: Collection[str]) -> Source:
         unread_columns=tuple(column for n, column in enumerate(names) if n not in kept),
         audio_folders=(Path(),),
         categoricals=frozenset(names[n] for n, column in kept.items() if column.dtype == "category"),
+        has_true_nulls=True,
     )
 
 

@@ -33,6 +33,7 @@ def read(path: Path, wanted: Collection[str]) -> Source:
         unread_columns=tuple(column for column in table.column_names if column not in kept.column_names),
         audio_folders=(path.parent,),
         omits=lambda key: _is_never_null(path, key),
+        has_true_nulls=True,
     )
 
 
@@ -117,6 +118,7 @@ def _read_document(path: Path) -> Source:
         table_of_records(document_records(path)),
         locate=lambda row: f"{name}, record {row + 1}",
         omits=lambda key: _is_never_null(path, key),
+        has_true_nulls=True,
         audio_folders=(path.parent,),
     )
 

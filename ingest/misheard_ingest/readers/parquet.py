@@ -39,6 +39,7 @@ def read(path: Path, wanted: Collection[str]) -> Source:
         flattened(table),
         unread_columns=tuple(name for name in schema.names if name not in kept),
         audio_folders=(path.parent,),
+        has_true_nulls=True,
     )
 
 

@@ -14,7 +14,7 @@ from misheard_ingest.readers.source import Source
 def arrow_source(name: str, table: pa.Table, wanted: Collection[str]) -> Source:
     kept = table.select(kept_columns(table.column_names, wanted))
     unread = tuple(column for column in table.column_names if column not in kept.column_names)
-    return Source(name, flattened(kept), unread_columns=unread, audio_folders=(Path(),))
+    return Source(name, flattened(kept), unread_columns=unread, audio_folders=(Path(),), has_true_nulls=True)
 
 
 def table_of_records(records: Iterable[Mapping[str, Any]]) -> pa.Table:

@@ -55,10 +55,9 @@ def _with_releases_folded(notes: list[Row]) -> list[Row]:
 def show_run(marts: Marts) -> None:
     info, metric = marts.info, marts.metric()
     show_data_summary(marts.rows("from data_summary order by line"))
-    print_line(
-        f"subgroups: {info['n_subgroups']:,} with at least {counted(info['min_count'], 'utterance')}",
-        indent=2,
-    )
+    if info["n_subgroups"] > 1:  # one is the whole set
+        least = counted(info["min_count"], "utterance")
+        print_line(f"subgroups: {info['n_subgroups']:,} with at least {least}", indent=2)
     for caveat in answers.metric_caveats(marts, metric):
         print_line(caveat, "yellow", indent=2)
     print_line()

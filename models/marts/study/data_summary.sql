@@ -35,18 +35,26 @@ outputs as (
     group by model_id
 ),
 
+notes as (
+    select * from {{ ref('stg_notes') }}
+),
+
+-- Absent predictions are stored as empty ones, and have a line of their own.
 model_outputs as (
     select
-        outputs.*,
-        models.model
+        outputs.model_id,
+        outputs.n_runaway,
+        models.model,
+        cast(outputs.n_empty - coalesce(notes.n, 0) as bigint) as n_empty
     from outputs
     inner join {{ ref('stg_models') }} as models using (model_id)
+    left join notes on notes.topic = 'missing' and models.model = notes.subject
 ),
 
 -- Each kind of line reads best as one row. -- noqa: disable=LT02,LT09
 lines (section, position, topic, subject, n, is_caveat, note) as (
     select 1, note_id, topic, subject, n, is_caveat, note
-    from {{ ref('stg_notes') }}
+    from notes
 
     union all
     select 2, 1, 'speakers', 'speakers', n_speakers, n_speakers < 30, case

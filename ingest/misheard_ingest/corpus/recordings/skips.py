@@ -45,7 +45,7 @@ def _notes(model: str, alignments: Iterable[tuple[str, str]]) -> Iterator[Note]:
             names = ", ".join(text for _, text in sorted(found)[:_MOST_NAMES])
             more = f" and {len(found) - _MOST_NAMES:,} more" if len(found) > _MOST_NAMES else ""
             text = f"{fault} in {counted(len(found), 'recording')}, counted as deletions: {names}{more}"
-            yield Note("missing", model, len(found), text, True)
+            yield Note("scoring", model, len(found), text, True)
 
 
 def _place(skip: Skip, n_words: int) -> str:
