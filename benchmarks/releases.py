@@ -12,6 +12,7 @@ import yaml
 from pyarrow import csv
 
 N_UTTERANCES, N_SPEAKERS, N_WORDS = 20_000, 1_000, 10
+_WORDS = "the a and to of in is it that was you for on with they we call home light music open play turn door"
 
 
 def write_series(folder: Path, n_releases: int, *, transcribed: bool, growing: bool) -> Path:
@@ -19,8 +20,7 @@ def write_series(folder: Path, n_releases: int, *, transcribed: bool, growing: b
     random = np.random.default_rng(0)
     speakers = np.arange(N_UTTERANCES) * N_SPEAKERS // N_UTTERANCES
     ids = [f"u{row}" for row in range(N_UTTERANCES)]
-    words = np.array([a + b + c for a in "bdfgklmnprst" for b in ("an", "el", "or", "ut") for c in "aeiou"])
-    said = random.choice(words, (N_UTTERANCES, N_WORDS))
+    said = random.choice(_WORDS.split(), (N_UTTERANCES, N_WORDS))
     columns = {
         "accent": speakers % 8,
         "gender": speakers // 8 % 2,

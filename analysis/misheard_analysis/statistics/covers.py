@@ -28,6 +28,14 @@ class Scores:
     covers: dict[Series, np.ndarray]
     releases: list[list[Series]]
 
+    @property
+    def n_releases(self) -> int:
+        return max(map(len, self.releases), default=0)
+
+    def search_size(self, n_subgroups: int) -> int:
+        """For `Sample.arrange`. A long series costs as much as a larger search, so it gets fewer blocks."""
+        return n_subgroups * (1 if self.n_releases <= MAX_RELEASES_FOR_ALL_PAIRS else self.n_releases // 5)
+
     def shared(self, *series: Series | None) -> np.ndarray:
         """A mask of the utterances that all of these cover."""
         mask = np.ones(len(self.measures[0]), bool)
@@ -67,8 +75,7 @@ class Scores:
 
 def worth_asking(scores: Scores, asked: Asked) -> Asked:
     """In a long series, a release meets only the one before it, the best before it and the newest."""
-    n = max(map(len, scores.releases), default=0)
-    if n <= MAX_RELEASES_FOR_ALL_PAIRS:
+    if (n := scores.n_releases) <= MAX_RELEASES_FOR_ALL_PAIRS:
         return asked
     skipped = {(old, new) for old, new in combinations(range(n - 1), 2) if new > old + 1}
     for releases in scores.releases:  # the best by any metric, so that all metrics have the same pairs
@@ -110,7 +117,7 @@ def analyse_by_cover(
         if not len(rows := np.flatnonzero(mask)):
             continue
         measures, moved = scores.on(rows, [each for pair in pairs for each in pair if each])
-        sample = arranged(given, rows, measures, len(mined))
+        sample = arranged(given, rows, measures, scores.search_size(len(mined)))
         search = Search(sample, mined, numerics, ceil(min_count * len(rows) / len(mask)))
         own = [(moved[series], baseline and moved[baseline]) for series, baseline in pairs]
         for found in analyse(search, own, {key: members & mask for key, members in watched.items()}):

@@ -65,7 +65,7 @@ def statistics_table(
     with threadpool_limits(1, "blas"):  # the products are small, and idle BLAS threads spin on DuckDB's cores
         if scored.covers:
             return as_table(analyse_by_cover(given, scored, asked, mined, numerics, min_count, members))
-        sample = Sample.arrange(given, len(mined))
+        sample = Sample.arrange(given, scored.search_size(len(mined)))
         del given, scored
         return as_table(analyse(Search(sample, mined, numerics, min_count), asked, members))
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from os.path import isfile  # unlike Path.is_file, it takes any text without raising
 from pathlib import Path
 from unicodedata import normalize
@@ -23,6 +24,7 @@ SPANS = pa.schema(
 _SAMPLE_PATHS = 50
 
 
+@lru_cache(4096)
 def fold(name: str) -> str:
     """A column name without the differences that people do not see."""
     return " ".join(normalize("NFKC", name).replace("_", " ").split()).casefold()
