@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from misheard.queries import wording
+from misheard.queries import listening, wording
 from misheard.queries.marts import Marts, Metric, Row
 from misheard_ingest.errors import InputError
 
@@ -21,13 +21,16 @@ class Explanation:
     adjusted_gaps: list[Row] = field(default_factory=list)
     mixed_up_with: list[Row] = field(default_factory=list)
     against: Row | None = None
+    cohorts: list[str] = field(default_factory=list)
+    clips: list[Row] = field(default_factory=list)
 
     @property
     def context(self) -> list[str]:
-        """`against`, `adjusted_gaps` and `mixed_up_with` in words."""
+        """The fields from `adjusted_gaps` on, in words."""
         lines = [_against(self.against, self.metric)] if self.against else []
         lines += [_adjusted(row, self.metric) for row in self.adjusted_gaps]
-        return lines + [_mixed_up(row, self.metric) for row in self.mixed_up_with]
+        lines += [_mixed_up(row, self.metric) for row in self.mixed_up_with]
+        return [*lines, *map(listening.cohort_line, self.cohorts), *map(listening.clip_line, self.clips)]
 
     @property
     def key(self) -> str:
@@ -70,7 +73,13 @@ def explanation(
 
 
 def with_context(marts: Marts, found: Explanation, against: Row | None = None) -> Explanation:
-    """Adds each item's adjusted gap, what the group is mixed up with, and how it compares with another."""
+    """Adds clips to hear, adjusted gaps, what the group is mixed up with, and its gap to another."""
+    value = found.subgroup["value_to" if found.old else "metric_value"]
+    found = replace(
+        found,
+        cohorts=listening.cohorts_among(marts, [item["item"] for item in found.items]),
+        clips=listening.typical_clips(marts, found.key, found.model, found.metric.name, value),
+    )
     if found.old:
         if against:
             raise InputError("Two groups are compared within one model. Leave out the old one.")

@@ -56,20 +56,21 @@ class Chunk(NamedTuple):
 
 def read_chunk(text: str, language: str) -> Chunk:
     text = folded(text, language) if language in ("tr", "az") else plain(text).lower()  # they dot their I
+    is_unspaced = has_unspaced(text)
+    text, n_unspaced_fillers = _UNSPACED_FILLER.subn("", text) if is_unspaced else (text, 0)
     words = [text] if text.isascii() and text.isalpha() else _WORD.findall(text)
     is_rare, fillers = rarity(language), _fillers(language)
     said = [word for word in words if _DRAWN_OUT.sub(r"\1\1", word) not in fillers]
-    has_digit, is_unspaced = bool(_DIGIT.search(text)), has_unspaced(text)
+    has_digit = bool(_DIGIT.search(text))
     is_number = has_digit or bool(_HAN_NUMBER.search(text)) or any(_is_number(w, language) for w in said)
     is_letter_of_a_code = len(text) == 1 and text not in "ia"
     scripts = set(map(_script, words)) - {""}
     return Chunk(
         letters="" if is_number or is_letter_of_a_code else " ".join(said),
         ends_sentence=text.endswith(_SENTENCE_ENDS) and not text.endswith(".."),
-        is_rare=bool(is_rare and (is_unspaced or not has_digit) and any(map(is_rare, said))),
+        is_rare=bool(is_rare and (is_unspaced or not has_digit) and any(map(is_rare, filter(_script, said)))),
         is_number=is_number,
-        is_filler=(len(said) < len(words) and not has_digit)
-        or (is_unspaced and bool(_UNSPACED_FILLER.search(text))),
+        is_filler=(len(said) < len(words) and not has_digit) or n_unspaced_fillers > 0,
         is_stumble=bool(_CUT_OFF.search(text)) or (is_unspaced and _repeats_itself(text)),
         script=min(scripts, default=""),
         changes_script=len(scripts) > 1,
