@@ -18,8 +18,9 @@ from misheard_ingest.corpus.joins import Joined, join_by_id, no_id
 from misheard_ingest.corpus.recordings.outputs import WholeOutput, is_by_recording, join_by_recording
 from misheard_ingest.corpus.sources import REFERENCE_NAMES, TEXT_NAMES, may_name_references
 from misheard_ingest.errors import InputError
-from misheard_ingest.notes import Note
+from misheard_ingest.notes import Note, counted
 from misheard_ingest.readers.source import Source, fold
+from misheard_ingest.readers.timed import tables
 from misheard_ingest.study.settings import Study
 from misheard_ingest.study.sources import OutputColumns
 
@@ -86,6 +87,13 @@ def _join(
     for label in files.role_columns("label") if columns.predicted_label or columns.ranked_labels else []:
         if source.find(label) and fold(label) not in outputs:
             check_labels(files.ids, files.holding(label), joined, label)
+    if (
+        source.pieces
+        and source.layout == tables.LAYOUT
+        and (n := len(source.pieces.table)) > len(source.table)
+    ):
+        text = f"Joined {counted(n, 'row')} into {counted(len(source.table), 'recording')}."
+        notes.append(Note("read", source.name, None, text, True))
     if name not in files.releases or joined.n_unused:  # a release has a note on what it covers
         notes.append(joined.note(name, id_column))
     return joined

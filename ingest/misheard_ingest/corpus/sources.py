@@ -1,5 +1,6 @@
 """The study's sources, each read once however many sections name it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,6 +67,9 @@ class Sources:
         study, own = self._study, self._study.utterances
         sections = [each for each in self._describing + self._predicting if self._location(each) == location]
         segments = None if location == self._location(own) else self.of(own)
+
+        if segments and any(isinstance(each, OutputColumns) and each.recording for each in sections):
+            segments = replace(segments, spans=None)  # alignment places the words, and not their times
 
         def read(wanted: set[str]) -> Source:
             return read_source(

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.outputs import Columns
 from misheard_ingest.errors import InputError
-from misheard_ingest.notes import Note
+from misheard_ingest.notes import Note, counted
 from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
 
@@ -68,7 +68,11 @@ def score_transcripts(
         raise InputError(f"{study.name}: {error}") from None
 
     models = dict(zip(hypotheses, scores.models, strict=True))
+    notes = [Note("scoring", "transcripts", None, note) for note in scores.notes]
     if has_whole:
+        n = len(pc.unique(corpus.utterances["recording"]))
+        text = f"{n:,} aligned whole, with the errors shared out to {counted(len(references), 'turn')}"
+        notes.append(Note("scoring", "some recordings" if hypotheses else "recordings", n, text))
         models |= score_recordings(study, corpus, normalizer, scores.references, workers)
     has_unknown = blank_is_unknown and references.null_count > 0
 
@@ -86,5 +90,5 @@ def score_transcripts(
         normalized,
         {} if has_unknown else counts,
         {name: columns(table) for name, table in models.items()},
-        [Note("scoring", "transcripts", None, note) for note in scores.notes] + skip_notes(corpus, models),
+        notes + skip_notes(corpus, models),
     )

@@ -45,7 +45,9 @@ model_outputs as (
         outputs.model_id,
         outputs.n_runaway,
         models.model,
-        cast(outputs.n_empty - coalesce(notes.n, 0) as bigint) as n_empty
+        cast(outputs.n_empty - coalesce(notes.n, 0) as bigint) as n_empty,
+        -- Every model misses a brief "yes" now and then. Such a turn is some deletions, and no failed output.
+        exists(select 1 from {{ ref('stg_notes') }} where topic = 'scoring' and subject = 'recordings') as are_turns
     from outputs
     inner join {{ ref('stg_models') }} as models using (model_id)
     left join notes on notes.topic = 'missing' and models.model = notes.subject
@@ -88,7 +90,7 @@ lines (section, position, topic, subject, n, is_caveat, note) as (
     union all
     select 4, model_id, 'empty', model, n_empty, true, {{ counted('n_empty', 'empty output') }} || ', scored as wrong'
     from model_outputs
-    where n_empty > 0
+    where n_empty > 0 and not are_turns
 
     union all
     select 5, model_id, 'runaway', model, n_runaway, true,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -41,7 +42,8 @@ class Piece(NamedTuple):
 
 class Transcript(NamedTuple):
     format: str
-    pieces: list[Piece]
+    pieces: list[Piece] | pa.Table
+    """Or, from a reader that works by column, a table with columns of `SCHEMA`."""
     language: str | None = None
     notes: tuple[str, ...] = ()
 
@@ -97,7 +99,7 @@ def pieces_source(name: str, layout: str, columns: Mapping[str, Any], locate: Ca
 def whole_recordings(pieces: pa.Table) -> pa.Table:
     """A row for each recording, in order of appearance: its text, and its mean confidence if known."""
     rated = [("confidence", "mean")] if "confidence" in pieces.column_names else []
-    pieces = pieces.append_column("row", pa.array(range(len(pieces)), pa.int64()))
+    pieces = pieces.append_column("row", pa.array(np.arange(len(pieces))))
     # One thread keeps each recording's pieces in order.
     groups = pieces.group_by("recording", use_threads=False).aggregate(
         [("text", "list"), ("row", "min"), *rated]

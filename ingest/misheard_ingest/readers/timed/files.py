@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import counted
@@ -78,7 +79,7 @@ def _are_mostly_transcripts(paths: Sequence[Path]) -> bool:
 
 def read(name: str, paths: Sequence[Path]) -> Source:
     """A row for each recording, whose words or segments are the source's `pieces`."""
-    columns: dict[str, list[Any]] = {key: [] for key in core.SCHEMA.names}
+    parts = [core.SCHEMA.empty_table()]
     files: dict[str, Path] = {}
     languages, others, layout = [], [], ""
     notes: dict[str, None] = {}
@@ -92,14 +93,11 @@ def read(name: str, paths: Sequence[Path]) -> Source:
         languages.append(transcript.language)
         layout = layout or transcript.format
         notes |= dict.fromkeys(transcript.notes)
-        # Silence keeps a row, so that its recording is not taken for one with no transcript.
-        pieces = [piece for piece in transcript.pieces if piece.text not in ("", None)] or [core.Piece("")]
-        for key, values in zip(core.Piece._fields, zip(*pieces, strict=True), strict=True):
-            columns[key] += values
-        columns["recording"] += [recording] * len(pieces)
+        parts.append(_table(name, recording, transcript.pieces))
     if others:
         notes[f"Skipped {counted(len(others), 'file')} with no transcript: {some(others)}."] = None
-    arrays = _arrays(name, columns)
+    pieces = pa.concat_tables(parts, promote_options="default")
+    arrays = dict(zip(pieces.column_names, pieces.columns, strict=True))
     recordings = arrays["recording"]
     source = core.pieces_source(name, layout, arrays, lambda row: shown(files[recordings[row].as_py()]))
     table = core.whole_recordings(source.table).drop_columns("row").rename_columns({"recording": "id"})
@@ -129,10 +127,23 @@ def _recordings(paths: Sequence[Path]) -> list[str]:
     ]
 
 
-def _arrays(name: str, columns: dict[str, list[Any]]) -> dict[str, pa.Array]:
+def _table(name: str, recording: str, pieces: list[core.Piece] | pa.Table) -> pa.Table:
+    table = pieces if isinstance(pieces, pa.Table) else _columns(name, pieces)
+    text = pc.utf8_trim_whitespace(table["text"])
+    table = table.drop_columns("text").append_column("text", text).filter(pc.not_equal(table["text"], ""))
+    # Silence keeps a row, so that its recording is not taken for one with no transcript.
+    table = table if len(table) else pa.table({"text": [""]})
+    return table.append_column("recording", pa.repeat(recording, len(table)))
+
+
+def _columns(name: str, pieces: list[core.Piece]) -> pa.Table:
+    pieces = [piece for piece in pieces if piece.text is not None] or [core.Piece("")]
+    columns: dict[str, Any] = dict(zip(core.Piece._fields, zip(*pieces, strict=True), strict=True))
     try:
-        columns["text"] = [text.strip() if text.isascii() else _repaired(text) for text in columns["text"]]
-        return {field.name: pa.array(columns[field.name], field.type) for field in core.SCHEMA}
+        columns["text"] = [text if text.isascii() else _repaired(text) for text in columns["text"]]
+        return pa.table(
+            {key: pa.array(values, core.SCHEMA.field(key).type) for key, values in columns.items()}
+        )
     except (pa.ArrowException, AttributeError, OverflowError, UnicodeError) as error:
         raise InputError(f"{name} holds a value of the wrong kind ({error}). Save it again, whole.") from None
 

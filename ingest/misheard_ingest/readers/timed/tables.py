@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.errors import InputError, some
-from misheard_ingest.notes import counted
 from misheard_ingest.readers import cells
 from misheard_ingest.readers.channels import channel_number
 from misheard_ingest.readers.header import TIMED_NAMES
@@ -128,11 +127,10 @@ def as_output(source: Source, wanted: Collection[str]) -> Source:
         return replace(source, roles=named)
     whole = core.whole_recordings(pieces.table)
     table = whole.drop_columns("row")
-    note = f"Joined {counted(len(pieces.table), 'row')} into {counted(len(table), 'recording')}."
     return replace(
         with_rows(pieces, whole["row"].to_pylist()),
         table=table.rename_columns([roles[role] for role in table.column_names]),
         roles=named,
-        notes=(*source.notes, note),
+        notes=source.notes,
         pieces=pieces,
     )

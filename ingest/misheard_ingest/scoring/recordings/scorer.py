@@ -71,7 +71,7 @@ class _Scorer:
         turns, said = self._recording.turns, self._said
         whole = self._whole.compare(self._replaced(heard.text))
         words = Words(heard, whole.hypothesis.words, self._settings.normalizer, self._language)
-        steps, turn_of = share_out(whole.alignment, turns, list(map(len, said)), words)
+        steps, turn_of = share_out(whole.alignment, turns, said, words)
         edges = np.searchsorted(turn_of, np.arange(len(turns) + 1)).tolist()
         owned = [list(range(*edges[turn : turn + 2])) for turn in range(len(turns))]
         untangle(turns, said, words.scored, owned, steps)
