@@ -22,6 +22,7 @@ _COMPARED_ROWS = 200
 _ALIKE = 60
 _BEYOND_CHANCE = 12
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_TIMESTAMP = re.compile(r"\d[:.]\d\d.*[^\W\d]{3}")
 _FIRST_UNSPACED_LETTER = "\u0e00"  # Thai, and after it the scripts of East Asia
 
 
@@ -127,7 +128,7 @@ class Column:
 
     def follows(self, other: "Column") -> bool:
         """Whether a row's text is more like the other's in that row than in the next, as transcripts are."""
-        pairs = [(a[:500], b[:500]) for a, b in self.pairs(other)[:_COMPARED_ROWS]]
+        pairs = [(_speech(a), _speech(b)) for a, b in self.pairs(other)[:_COMPARED_ROWS]]
         lengths = sorted(sum(len(pair[side]) for pair in pairs) for side in (0, 1))
         if lengths[0] < lengths[1] / 2:  # a keyword is also more like its own sentence
             return False
@@ -166,6 +167,15 @@ def sampled_columns(source: Source, rows: NDArray[np.int64] | None = None) -> di
     names = Counter(source.table.column_names)
     sampled = picked if rows is None else rows[picked]
     return {name: Column(source, name, sampled) for name, count in names.items() if count == 1}
+
+
+def _speech(cell: str) -> str:
+    """The start of a text, without the timestamps that may make up most of it."""
+    if not _TIMESTAMP.search(cell, 0, 500):
+        return cell[:500]
+    from misheard_ingest.scoring.text.markup import speech_of  # scoring is slow to import
+
+    return speech_of(cell[:2000]).strip()[:500]
 
 
 def _mean(values: Iterable[float]) -> float:

@@ -65,14 +65,23 @@ def error_figures(in_use: Sequence[Column]) -> list[np.ndarray]:
 
 
 def tracks_errors(column: Column, figures: Sequence[np.ndarray]) -> bool:
-    if not figures or not column.is_numeric or has_word(column.name, vocabulary.ATTRIBUTE_WORDS):
+    """A number that follows a count or a rate, or a flag that says whether there is any error."""
+    if not figures or has_word(column.name, vocabulary.ATTRIBUTE_WORDS):
         return False
-    values = np.array([_number(cell) for cell in column.cells[:_COMPARED_ROWS]])
+    cells = column.cells[:_COMPARED_ROWS]
+    if column.is_flags:
+        values = np.array([cell == next(iter(column.counts)) if cell else np.nan for cell in cells], float)
+        figures, fewest_values = [figure > 0 for figure in figures], 2
+    elif column.is_numeric:
+        values, fewest_values = np.array([_number(cell) for cell in cells]), 3
+    else:
+        return False
     known = np.isfinite(values)
-    if known.sum() < 20 or len(set(values[known])) < 3:
+    if known.sum() < 20 or len(set(values[known])) < fewest_values:
         return False
     return any(
-        len(set(figure[known])) > 2 and abs(np.corrcoef(values[known], figure[known])[0, 1]) >= _TRACKS_ERRORS
+        len(set(figure[known])) >= fewest_values
+        and abs(np.corrcoef(values[known], figure[known])[0, 1]) >= _TRACKS_ERRORS
         for figure in figures
     )
 

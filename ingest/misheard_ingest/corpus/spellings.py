@@ -10,9 +10,11 @@ Fold = Callable[[pa.Array], pa.Array]
 
 
 def without_case_or_spacing(values: pa.Array) -> pa.Array:
-    """A space between digits stays: `1 23` is not `12 3`."""
+    """A space between digits stays: `1 23` is not `12 3`. And 7.0 is 7, after a trip through pandas."""
     if not pc.all(pc.string_is_ascii(values)).as_py():
         values = pc.utf8_upper(pc.utf8_normalize(values, "NFKC"))  # by way of capitals, for the two sigmas
+        values = pc.replace_substring_regex(pc.replace_substring(values, "ẞ", "SS"), r"\p{Cf}", "")
+    values = pc.replace_substring_regex(values, r"^(\d+)\.0$", r"\1")
     return pc.replace_substring_regex(pc.utf8_lower(values), r"(\d\s)\s*(\d)|\s+", r"\1\2")
 
 

@@ -1,16 +1,19 @@
 """The Check lines: what the user must confirm, and data that the study does not use."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from misheard_ingest.columns import vocabulary
-from misheard_ingest.columns.names import has_word, named
+from misheard_ingest.columns.names import has_word, key, named
 from misheard_ingest.columns.outputs import is_output
 from misheard_ingest.init import joins, ranking
 from misheard_ingest.init.proposal import Input, Proposal
 from misheard_ingest.init.references import is_by_a_person
 from misheard_ingest.init.summary import listed
 from misheard_ingest.readers import ROW_NUMBER
+
+_RANKED = re.compile(r"(hyp|hypo|hypothesis|pred|prediction|n_?best|output|result)_?\d+")
 
 
 def add_checks(proposal: Proposal, found: joins.Joins) -> None:
@@ -103,6 +106,9 @@ def _doubtful_models(proposal: Proposal) -> Iterator[str]:
                 f"Does its {guess.joined.key} name the same utterances?"
             )
     for joined in dict.fromkeys(guess.joined for guess in proposal.guesses):
+        columns = [guess.columns[0] for guess in texts if guess.joined is joined]
+        if len(ranked := [name for name in columns if _RANKED.fullmatch(key(name))]) > 1:
+            yield f"{listed(ranked)} were taken for models. If they are one's n-best list, keep the first."
         yield from _doubtful_model_column(joined.file)
 
 

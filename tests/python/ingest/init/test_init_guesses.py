@@ -316,3 +316,22 @@ def test_a_workbook_gives_each_of_its_sheets(tmp_path):
             sheet.write_column(0, 0, ["id", *IDS])
             sheet.write_column(0, 1, ["text", *texts])
     Proposed(tmp_path / "study.yml", tmp_path / "results.xlsx").assert_scores(acme=GOOD, ours=POOR)
+
+
+@pytest.mark.parametrize(("stem", "is_doubted"), [("hyp_", True), ("hyp_v", False)])
+def test_numbered_hypotheses_may_be_one_models_ranking(proposed, stem, is_doubted):
+    found = proposed(t={"id": IDS, "text": SAID, f"{stem}1": GOOD, f"{stem}2": POOR})
+    assert ("n-best list" in found.checks) == is_doubted
+
+
+def test_a_flag_that_says_whether_the_model_was_right_is_no_attribute(proposed):
+    flags = {"flawless": [rate == 0 for rate in RATES], "outdoors": [noise < 0.4 for noise in NOISE]}
+    attributes = proposed(t={"id": IDS, "text": SAID, "hyp": GOOD, **flags}).study.attributes
+    assert "outdoors" in attributes
+    assert "flawless" not in attributes
+
+
+def test_timestamps_do_not_make_transcripts_look_unrelated(proposed):
+    timed = [f"[00:00:00.000 --> 00:00:01.000] {text[:15]}" for text in SAID]
+    found = proposed(t={"id": IDS, "reference": [text[:15] for text in SAID]}, m={"id": IDS, "hyp": timed})
+    assert "unrelated" not in found.checks
