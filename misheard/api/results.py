@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from misheard.queries import wording
+from misheard.queries.causes import Causes
 from misheard.queries.marts import Metric
 
 SHOWN_ROWS = 20
@@ -52,11 +53,13 @@ class Comparison(Shown):
     leads: pd.DataFrame
     caveats: list[str]
     watched: pd.DataFrame
+    causes: Causes
 
     def _parts(self) -> tuple[list[str], pd.DataFrame, Sequence[str]]:
         kinds = {"hurt": self.hurt, "helped": self.helped, "unsure": self.leads, "watched": self.watched}
         groups = pd.concat([table.assign(effect=kind) for kind, table in kinds.items()])
         lines = [self.verdict, f"Overall, {wording.overall_change(self.overall, self.metric)}."]
+        lines += self.causes.lines
         return lines, groups[["effect", "subgroup", "gain", "ci_low", "ci_high", "n_speakers"]], self.caveats
 
 
@@ -122,6 +125,7 @@ class Explanation(Shown):
     mixed_up_with: pd.DataFrame
     against: dict[str, Any] | None
     context: list[str]
+    causes: Causes
 
     def _parts(self) -> tuple[list[str], pd.DataFrame, Sequence[str]]:
         name, total = wording.name(self.metric), wording.points(self.total, self.metric)
@@ -133,4 +137,4 @@ class Explanation(Shown):
                 f"For {self.subgroup}, {name} changes from {self.old} to {self.model} by {total}. "
                 f"The items share what is beyond the overall {wording.points(self.baseline, self.metric)}."
             )
-        return [line, *self.context], self.items, ()
+        return [line, *self.causes.lines, *self.context], self.items, ()

@@ -11,7 +11,7 @@ import pandas as pd
 from misheard.api.charts import Charts
 from misheard.api.results import Check, Comparison, Explanation, History, Shown
 from misheard.export.writing import Format, export_marts
-from misheard.queries import answers, explanations, gate, history
+from misheard.queries import answers, causes, explanations, gate, history
 from misheard.queries.connection import connect_to_warehouse
 from misheard.queries.marts import Marts, Row
 from misheard.report import write_report
@@ -82,8 +82,9 @@ class Warehouse(Shown):
             )
             caveats = answers.caveats(marts, [old, new], found.metric)
             watched = _frame(marts, "watched_gain", found.watched)
+            why = causes.of_difference(marts, new, found.metric, old=old)
         return Comparison(
-            old, new, found.metric, found.verdict, found.overall, hurt, helped, leads, caveats, watched
+            old, new, found.metric, found.verdict, found.overall, hurt, helped, leads, caveats, watched, why
         )
 
     def check(
@@ -142,6 +143,7 @@ class Warehouse(Shown):
                 marts, explanations.explanation(marts, row, model, chosen, old), other
             )
             gaps = _frame(marts, "adjusted_gaps", found.adjusted_gaps)
+            why = causes.of_difference(marts, model, chosen, found.key, old)
         return Explanation(
             model,
             old,
@@ -155,6 +157,7 @@ class Warehouse(Shown):
             pd.DataFrame(found.mixed_up_with),
             found.against,
             found.context,
+            why,
         )
 
     def report(self, out: PathLike = "report.html", *, with_utterances: bool = True) -> Path:
@@ -184,6 +187,11 @@ class Warehouse(Shown):
                 if (n := marts.info[f"n_{noun}s"])
             ]
             verdicts = [answers.weaknesses(marts, model, metric).verdict for model in marts.current_models]
+            verdicts += [
+                f"{model}: {line}"
+                for model in marts.current_models
+                for line in causes.of_model(marts, model).lines
+            ]
             scores = marts.connection.execute(
                 "select model, metric, metric_value, value_low, value_high from model_performance"
             ).df()

@@ -1,5 +1,6 @@
 """Gathers from the marts the answers to a team's questions, for the command line, the API and the report."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -112,14 +113,18 @@ def comparison(marts: Marts, old: str, new: str, metric: Metric) -> Comparison:
     )
 
 
-def caveats(marts: Marts, models: list[str], metric: Metric) -> list[str]:
-    """What should temper a conclusion about these models."""
+def caveats(marts: Marts, models: list[str], metric: Metric, told: Collection[str] = ()) -> list[str]:
+    """What should temper a conclusion about these models, but for the topics `told` of each already."""
     others = set(marts.models) - set(models)
     notes = marts.rows("from data_summary where is_caveat order by line")
     return (
         metric_caveats(marts, metric)
         + _shared_only(marts, models, metric)
-        + [summary_line(row) for row in notes if row["subject"] not in others]
+        + [
+            summary_line(row)
+            for row in notes
+            if row["subject"] not in others and not (row["subject"] in models and row["topic"] in told)
+        ]
     )
 
 

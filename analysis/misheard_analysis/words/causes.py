@@ -20,9 +20,8 @@ _SCHEMA = pa.schema(
     {
         "model_id": pa.int32(),
         **dict.fromkeys(["kind", "phrase", "error_kind", "example", "written_over"], pa.string()),
-        **dict.fromkeys(["n_errors", "n_example_errors", "n_times", "n_speakers"], pa.int64()),
-        "expected_times": pa.float64(),
-        "p_adjusted": pa.float64(),
+        **dict.fromkeys(["n_errors", "n_times", "n_speakers"], pa.int64()),
+        **dict.fromkeys(["example_share", "expected_times", "p_adjusted"], pa.float64()),
         "is_significant": pa.bool_(),
         "utterance_indexes": pa.list_(pa.int32()),
         "utterance_errors": pa.list_(pa.int32()),
@@ -74,7 +73,8 @@ class _Model:
         for kind in Kind:
             row = self._counts(np.flatnonzero(self._kinds == kind)) | {"kind": kind.name.lower()}
             if row["n_errors"] and kind == Kind.PUNCTUATION:
-                [(row["example"], row["n_example_errors"])] = self._dictated.most_common(1)
+                [(row["example"], n)] = self._dictated.most_common(1)
+                row["example_share"] = n / self._dictated.total()
             if row["n_errors"] and kind == Kind.NON_SPEECH:
                 row |= self._about_non_speech(row["utterance_indexes"], row["utterance_errors"])
             yield row
@@ -91,12 +91,9 @@ class _Model:
                 row |= {"n_times": finding.times, "n_speakers": len(np.unique(speakers))}
                 row |= {"expected_times": finding.expected_times, "p_adjusted": finding.p_adjusted}
                 row["is_significant"] = finding.is_significant
-                if len(phrase) == 1:
-                    words, times = np.unique(
-                        (errors.heard if side == "missed" else errors.said)[chosen], return_counts=True
-                    )
-                    usual = min(text([word]) for word in words[times == times.max()])
-                    row |= {"example": usual or None, "n_example_errors": times.max()}
+                in_its_place = np.bincount((errors.heard if side == "missed" else errors.said)[chosen])
+                if len(phrase) == 1 and in_its_place.max() > len(chosen) / 2:
+                    row["example"] = text([int(in_its_place.argmax())]) or None
             yield row
 
     def _counts(self, chosen: np.ndarray) -> Row:
@@ -118,7 +115,7 @@ class _Model:
         sounds = Counter(_sound(reference or "") for reference in references.take(utterances).to_pylist())
         main = [name for name, n in sounds.most_common() if n >= _MIN_SHARE_OF_SOUNDS * len(utterances)]
         example, n = min(written.items(), key=lambda item: (-item[1], item[0]))
-        return {"example": example, "n_example_errors": n, "written_over": ", ".join(main)}
+        return {"example": example, "example_share": n / written.total(), "written_over": ", ".join(main)}
 
 
 def _sound(reference: str) -> str:

@@ -34,13 +34,18 @@ def dictated(errors: Errors, among: np.ndarray, vocabulary: Vocabulary) -> tuple
         words, is_unpaired = (
             (errors.said, errors.is_deletion) if side == "missed" else (errors.heard, errors.is_insertion)
         )
-        # A name that stands in for another word was misheard, not dictated.
-        wrong = WrongWords.of(errors, side, among & is_part[words] & (errors.in_stretch(is_unpaired) > 0))
+        n_spare = errors.in_stretch(is_unpaired)
+        wrong = WrongWords.of(errors, side, among & is_part[words] & (n_spare > 0))
+        is_name = np.zeros(len(errors), bool)
         for name in names:
             found = wrong.errors_of(name)
-            found = found[~is_dictated[found]]
+            found = found[~is_name[found]]
             # "period" and "colon" are ordinary words too, and then they are mostly right.
             if len(found) >= (1 if len(name) > 1 else max(_MIN_TIMES, times_right[name[0]])):
-                is_dictated[found] = True
+                is_name[found] = True
                 counts[vocabulary.text(name)] += len(found)
+        # Without the names, a stretch would lose only as many errors as it has words to spare.
+        found = np.flatnonzero(is_name)
+        rank = np.arange(len(found)) - errors.stretch[found].searchsorted(errors.stretch[found])
+        is_dictated[found[rank < n_spare[found]]] = True
     return is_dictated, counts

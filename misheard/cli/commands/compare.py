@@ -27,16 +27,17 @@ def compare(old: str, new: str, db: Path, metric: str | None, output_format: str
     """
     from misheard.cli.terminal import as_plain, print_json, printing_as
     from misheard.cli.terminal.comparisons import show_comparison
-    from misheard.queries import answers
+    from misheard.queries import answers, causes
     from misheard.queries.marts import Marts
 
     with Marts(db) as marts, printing_as(output_format):
         comparison = answers.comparison(marts, *marts.pair(old, new), marts.metric(metric))
-        caveats = answers.caveats(marts, [old, new], comparison.metric)
+        why = causes.of_difference(marts, new, comparison.metric, old=old)
+        caveats = answers.caveats(marts, [old, new], comparison.metric, () if as_json else why.counted_topics)
         if as_json:
-            print_json(as_plain(comparison) | {"caveats": caveats})
+            print_json(as_plain(comparison) | {"causes": why, "caveats": caveats})
         else:
-            show_comparison(comparison, caveats, marts.unit)
+            show_comparison(comparison, why, caveats, marts.unit)
 
 
 @click.command()

@@ -36,8 +36,9 @@ def explain(
       misheard explain "noise=chatter, pace=fast" --from wav2vec2 --model whisper
       misheard explain accent=scottish --against accent=american --model whisper
     """
-    from misheard.cli.terminal import print_json
+    from misheard.cli.terminal import as_plain, print_json
     from misheard.cli.terminal.explanations import show_confusions, show_explanation
+    from misheard.queries.causes import confusions, of_difference
     from misheard.queries.classes import is_about_slots, predicts_labels
     from misheard.queries.explanations import explanation, first_finding, with_context
     from misheard.queries.marts import Marts
@@ -60,13 +61,13 @@ def explain(
             raise InputError(
                 f"{db} has no finding to explain. Name a subgroup: `misheard top --subgroups` lists some."
             )
+        told = [(each, of_difference(marts, each.model, chosen, each.key, old)) for each in explanations]
         if as_json:
-            print_json(explanations)
+            print_json([as_plain(each) | {"causes": why} for each, why in told])
             return
-        for each in explanations:
-            show_explanation(each)
+        for each, why in told:
+            show_explanation(each, why)
         if len(explanations) == 1 and not is_about_slots(chosen):
             [only] = explanations
-            confusions = "from subgroup_confusions(?, ?, top := 5)"
-            rows = marts.rows(confusions, only.model, only.key)
+            rows = confusions(marts, only.model, only.key)
             show_confusions(rows, only.model, of_labels=predicts_labels(marts, only.model))

@@ -116,7 +116,7 @@ def _demo_warehouse() -> Path:
 def _show_results(db: Path, as_json: bool) -> None:
     from misheard.cli.terminal import print_json
     from misheard.cli.terminal.summary import show_run
-    from misheard.queries import answers
+    from misheard.queries import answers, causes
     from misheard.queries.marts import Marts
 
     with Marts(db) as marts:
@@ -131,5 +131,7 @@ def _show_results(db: Path, as_json: bool) -> None:
                 "models": [
                     answers.weaknesses(marts, m, metric) for metric in marts.metrics for m in marts.models
                 ],
+                "causes": {model: causes.of_model(marts, model) for model in marts.models},
+                "suspect_references": marts.rows("from suspect_references where is_suspect"),
             }
         )

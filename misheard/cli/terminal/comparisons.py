@@ -4,6 +4,7 @@ from misheard.cli.terminal.findings import show_caveats, subgroup_with_reason, w
 from misheard.cli.terminal.output import COLOURS, Cells, print_line, print_table, text
 from misheard.queries import wording
 from misheard.queries.answers import Comparison
+from misheard.queries.causes import Causes
 from misheard.queries.marts import Metric, Row
 from misheard_ingest.notes import counted
 
@@ -11,10 +12,12 @@ LEADS_TO_COLLECT = 2
 ROWS_OF_A_KIND = 4  # so that the answer fits one screen
 
 
-def show_comparison(comparison: Comparison, caveats: list[str], unit: str) -> None:
+def show_comparison(comparison: Comparison, causes: Causes, caveats: list[str], unit: str) -> None:
     metric, overall = comparison.metric, comparison.overall
     print_line(comparison.verdict, "bold")
     print_line(f"\nOverall, {wording.overall_change(overall, metric)}.")
+    for line in causes.lines:
+        print_line(line)
     print_line(
         f"{counted(overall['n_better'], 'utterance')} better ({overall['n_fixed']:,} fixed), "
         f"{overall['n_worse']:,} worse ({overall['n_broken']:,} broken), of {overall['n_utterances']:,}."

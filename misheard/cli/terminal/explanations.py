@@ -1,14 +1,15 @@
-"""Prints a subgroup's Shapley values and its commonest mistakes."""
+"""Prints a subgroup's Shapley values and its commonest confusions."""
 
 from misheard.cli.terminal.output import COLOURS, Cells, print_line, print_table, text
 from misheard.queries import wording
+from misheard.queries.causes import Causes
 from misheard.queries.explanations import Explanation
 from misheard.queries.marts import Row
 
 BAR_WIDTH = 20
 
 
-def show_explanation(explanation: Explanation) -> None:
+def show_explanation(explanation: Explanation, causes: Causes) -> None:
     metric, row = explanation.metric, explanation.subgroup
     subject = f"{explanation.old} to {explanation.model}" if explanation.old else explanation.model
     print_line(f"{subject}: {row['subgroup']}", "bold")
@@ -19,7 +20,7 @@ def show_explanation(explanation: Explanation) -> None:
         gap = wording.points(explanation.total, metric, 2)
         level = f"is {wording.value(row['metric_value'], metric)}: {gap} against all utterances"
     print_line(f"On these {row['n_utterances']:,} utterances, {wording.name(metric)} {level}.", indent=2)
-    for line in explanation.context:
+    for line in (*causes.lines, *explanation.context):
         print_line(line, indent=2)
     parts = [(item["item"], item["shapley"]) for item in explanation.items]
     if explanation.old:
@@ -43,11 +44,11 @@ def show_explanation(explanation: Explanation) -> None:
 def show_confusions(confusions: list[Row], model: str, *, of_labels: bool) -> None:
     if not confusions:
         return
-    print_line(f"The commonest mistakes of {model} here", "bold")
+    print_line(f"The commonest confusions of {model} here", "bold")
     rows = [
         [
-            row["reference_word"] or "(nothing)",
-            row["hypothesis_word"] or "(nothing)",
+            row["reference_word"],
+            row["hypothesis_word"],
             f"{row['n_in_subgroup']:,}",
             *(
                 wording.ABSENT if rate is None else f"{rate:.1%}"

@@ -1,5 +1,7 @@
 """Prints a model's weaknesses."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from misheard.cli.terminal.output import COLOURS, Cells, print_line, print_table, text
@@ -9,9 +11,11 @@ from misheard.queries.marts import Metric, Row
 from misheard_ingest.notes import counted
 
 
-def show_weaknesses(found: Weaknesses, limit: int, unit: str) -> None:
+def show_weaknesses(found: Weaknesses, limit: int, unit: str, remarks: Sequence[str] = ()) -> None:
     metric, shown = found.metric, found.first(limit)
     print_line(f"{found.model}: {wording.performance(found.overall, metric)}", "bold")
+    for remark in remarks:
+        print_line(remark, indent=2)
     if not found.confirmed:
         print_line(found.verdict, indent=2)
     listed = [("worse" if row["is_significant"] else "lead", row) for row in shown.confirmed + shown.leads]

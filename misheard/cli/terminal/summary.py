@@ -7,12 +7,12 @@ from misheard.cli.terminal.classes import show_overview
 from misheard.cli.terminal.findings import show_legend, show_weaknesses
 from misheard.cli.terminal.output import print_line, print_table
 from misheard.project import DEFAULT_DB
-from misheard.queries import answers, wording
+from misheard.queries import answers, causes, wording
 from misheard.queries.history import history
 from misheard.queries.marts import Marts, Row
 from misheard_ingest.notes import counted
 
-FINDINGS_IN_ALL = 12
+FINDINGS_IN_ALL = 10
 FEW_FILES = 3
 
 
@@ -23,7 +23,7 @@ def show_data_summary(notes: list[Row]) -> None:
     files, matches = (
         [n for n in notes if n["topic"] == topic and not n["is_caveat"]] for topic in ("read", "matched")
     )
-    if len(files) > FEW_FILES:
+    if len(files) >= FEW_FILES:
         complete = f"; {counted(len(matches), 'file')} matched every utterance" if matches else ""
         print_line(answers.summary_line(files[0]), indent=2)
         rows = sum(note["n"] or 0 for note in files[1:])
@@ -54,7 +54,13 @@ def _with_releases_folded(notes: list[Row]) -> list[Row]:
 
 def show_run(marts: Marts) -> None:
     info, metric = marts.info, marts.metric()
-    show_data_summary(marts.rows("from data_summary order by line"))
+    found = [answers.weaknesses(marts, model, metric) for model in marts.current_models]
+    errors = {model: causes.of_model(marts, model) for model in marts.current_models}
+    told = {(model, topic) for model, each in errors.items() for topic in each.counted_topics}
+    notes = marts.rows("from data_summary order by line")
+    show_data_summary([note for note in notes if (note["subject"], note["topic"]) not in told])
+    if suspects := causes.about_suspects(marts, found):
+        print_line(f"references: {suspects}", indent=2)
     if info["n_subgroups"] > 1:  # one is the whole set
         least = counted(info["min_count"], "utterance")
         print_line(f"subgroups: {info['n_subgroups']:,} with at least {least}", indent=2)
@@ -64,9 +70,9 @@ def show_run(marts: Marts) -> None:
     if len(marts.metrics) > 1:
         _show_every_metric(marts)
     show_overview(marts)
-    found = [answers.weaknesses(marts, model, metric) for model in marts.current_models]
+    limit = max(1, min(5, FINDINGS_IN_ALL // len(found)))
     for weaknesses in found:
-        show_weaknesses(weaknesses, max(1, min(5, FINDINGS_IN_ALL // len(found))), marts.unit)
+        show_weaknesses(weaknesses, limit, marts.unit, errors[weaknesses.model].lines)
     show_legend(found)
     if len(marts.releases) > 1:
         print_line(history(marts, metric).verdict, "bold")

@@ -38,7 +38,7 @@ models:
       - {name: n_speakers, description: "Their speakers, or their number where the study names none."}
       - {name: p_adjusted, description: "Allowing for speakers, prompts, and every phrase and model searched."}
       - {name: is_significant, description: True where p_adjusted is under 0.05. Other rows are leads.}
-      - {name: confused_with, description: "For one word, what is most often in its place. NULL for nothing."}
+      - {name: confused_with, description: "For one word, the word in its place over half the time, if any."}
       - {name: error_kind, description: The kind in error_kinds that most of its errors have.}
 
   - name: suspect_references

@@ -13,7 +13,7 @@ select
     kinds.n_errors,
     {{ ratio('kinds.n_errors', 'kinds.all_errors') }} as error_share,
     kinds.example,
-    {{ ratio('kinds.n_example_errors', 'kinds.n_errors') }} as example_share,
+    kinds.example_share,
     kinds.written_over
 from kinds
 inner join {{ ref('stg_models') }} as models using (model_id)
