@@ -17,6 +17,7 @@ from misheard.report.privacy.masking import Masks
 from misheard.report.privacy.scrubber import Scrubber
 from misheard.report.sections import data_summary, estimator
 from misheard.report.sections.audio_clips import add_clips
+from misheard.report.sections.classes import class_tables
 from misheard.report.sections.examples import add_examples
 from misheard.report.sections.subgroup_search import catalogue
 from misheard.report.sections.views import View, add_details, brief_views, explain_unlisted
@@ -142,5 +143,6 @@ def _text(marts: Marts, models: list[str], views: list[View], items: list[Row], 
         ],
         "n_notes": len(lines),
         "attributes": data_summary.attributes(items, masks),
+        "classes": {} if masks else class_tables(marts, models),  # they may be people's names
         "estimator": estimator.tables(marts, models),
     }

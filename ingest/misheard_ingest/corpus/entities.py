@@ -1,5 +1,6 @@
 """A column of typed slots or tagged entities, as a list for each utterance."""
 
+import re
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.readers.source import Source, fold
 
+_MID_WORD = re.compile(r"(?<=[^\W\u0e00-\U0010ffff])[^\W\u0e00-\U0010ffff]")  # in scripts with spaces
 _ENTITY = pa.struct({"class": pa.string(), "text": pa.string(), "start": pa.int32(), "end": pa.int32()})
 
 
@@ -36,7 +38,23 @@ def read_entities(file: Joined, column: str, references: pa.ChunkedArray | None)
                 f"{place}: column {column!r} holds {some([cell])}. Give each entity its type and words, as "
                 'in [{"type": "time", "text": "nine"}], or `start` and `end`: characters of the reference.'
             ) from None
+    _check_spans(file, column, rows, texts)
     return pa.chunked_array([pa.array(rows, pa.list_(_ENTITY))])
+
+
+def _check_spans(file: Joined, column: str, rows: list[list[Entity]], texts: list[str | None]) -> None:
+    """Numbers of words, read as characters, would give scraps of words and no error."""
+    cuts = [
+        any(_MID_WORD.match(text, at) for at in (each.start, each.end))
+        for entities, text in zip(rows, texts, strict=True)
+        for each in entities
+        if text and each.start is not None and each.end and each.text == text[each.start : each.end].strip()
+    ]
+    if 2 * sum(cuts) > len(cuts) + 2:
+        raise InputError(
+            f"{file.source.name}: most spans in column {column!r} cut a word of the reference in two. "
+            "Count `start` and `end` in characters, from 0, or give each entity its `text`."
+        )
 
 
 def entity_cells(file: Joined, column: str) -> list[Any]:

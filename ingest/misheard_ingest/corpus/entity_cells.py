@@ -140,7 +140,7 @@ def _text(value: Any) -> str | None:
 
 
 def _spanning(name: str, text: str | None, start: Any, end: Any, reference: str | None) -> Entity:
-    return Entity(name, text or (reference or "")[start:end] or None, start, end)
+    return Entity(name, text or (reference or "")[start:end].strip() or None, start, end)
 
 
 def _of_tags(tags: list[str], reference: str | None) -> list[Entity]:

@@ -9,7 +9,7 @@ from typing import Any
 from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.entities import as_entities
 from misheard_ingest.corpus.entity_cells import Entity
-from misheard_ingest.corpus.slot_scores import Terms
+from misheard_ingest.corpus.slot_scores import Terms, covered
 from misheard_ingest.corpus.transcripts import Transcripts
 from misheard_ingest.corpus.utterances import as_list
 from misheard_ingest.errors import InputError, some, suggest
@@ -147,11 +147,12 @@ def term_scores(
     scores = {}
     for model in aligned.models:
         own: Terms = []
+        is_covered = covered(aligned.corpus, model)
         counts = Counter(dict.fromkeys((Outcome(term, "right") for term in terms.names), 0))
         for row, (scored, hypothesis, alignment) in enumerate(aligned.rows(model)):
             said = usual[row] if scored is aligned.normalized[row] else terms.mentions(scored)
             found = outcomes(scored, said, hypothesis, terms.mentions(hypothesis), alignment)
             own.append((sum(each.kind == "missed" for each in found), len(said)))
-            counts.update(found)
+            counts.update(found if is_covered[row] else ())
         scores[model] = own, [each._asdict() | {"n_mentions": n} for each, n in counts.items()]
     return scores

@@ -3,9 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
 import pyarrow as pa
 
 from misheard_ingest.corpus.assembly import Corpus
@@ -52,8 +54,14 @@ def score_slots(corpus: Corpus) -> dict[str, SlotScores]:
                 f"{output.source}: {name!r} predicts slots of the types {some(types)}, but the true ones are "
                 f"{some(true_types) or 'all empty'}. None is in common: name the types the same way in both."
             )
-        scores[name] = _scores(truth, predicted)
+        scores[name] = _scores(truth, predicted, covered(corpus, name))
     return scores
+
+
+def covered(corpus: Corpus, model: str) -> np.ndarray:
+    """A release is judged only on the test set of its day."""
+    covers = corpus.outputs[model].covers
+    return np.ones(len(corpus.utterances), bool) if covers is None else covers
 
 
 def _plain(value: str) -> str:
@@ -61,9 +69,11 @@ def _plain(value: str) -> str:
     return " ".join(word if word[0] in "_<[" else word.lower() for word in normalize("NFC", value).split())
 
 
-def _scores(truth: list[list[Slot]], predicted: list[list[Slot]]) -> SlotScores:
+def _scores(truth: list[list[Slot]], predicted: list[list[Slot]], is_covered: np.ndarray) -> SlotScores:
     pairs = list(map(paired, truth, predicted))
-    counts = Counter((a and a.type, b and b.type, a == b) for row in pairs for a, b in row)
+    counts = Counter(
+        (a and a.type, b and b.type, a == b) for row in compress(pairs, is_covered) for a, b in row
+    )
     rows = [dict(zip(_PAIR_COLUMNS, (*key, n), strict=True)) for key, n in counts.items()]
     return SlotScores(
         {"slot_f1": list(map(exact_terms, pairs)), "slu_f1": list(map(graded_terms, truth, predicted))},

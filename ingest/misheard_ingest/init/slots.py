@@ -1,16 +1,18 @@
 """Which columns hold the true slots or tagged entities, and which a model's predicted ones."""
 
+import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from misheard_ingest.columns import vocabulary
 from misheard_ingest.columns.names import has_word, without_words
 from misheard_ingest.columns.outputs import is_output
 from misheard_ingest.corpus import joins
-from misheard_ingest.corpus.entities import read_entities
+from misheard_ingest.corpus.entities import as_entities, read_entities
+from misheard_ingest.corpus.entity_cells import Entity
 from misheard_ingest.errors import InputError
 from misheard_ingest.init.proposal import Joined, ModelGuess, Proposal
 
@@ -54,6 +56,24 @@ def with_slots(guesses: Sequence[ModelGuess], fillers: Sequence[ModelGuess]) -> 
     return list(map(own, guesses) if guesses else fillers)
 
 
+def add_entity_metric(proposal: Proposal) -> None:
+    """For recognisers: the WER on people's names, or else on the commonest class that is tagged."""
+    reference, guesses = proposal.column("reference"), proposal.guesses
+    are_recognisers = all(guess.kind == "hypothesis" and not guess.entities for guess in guesses)
+    if not (reference and are_recognisers and "entities" in proposal.roles):
+        return
+    rows = _sampled(proposal, proposal.utterances, proposal.roles["entities"][0])
+    counts = Counter(
+        entity.name
+        for entities, text in zip(rows, reference.folded, strict=False)
+        for entity in entities
+        if str(entity.text).casefold() in (text or "")
+    )
+    if counts:
+        name = max(counts, key=lambda name: (has_word(name, {"person", "per"}), counts[name]))
+        proposal.metrics.append(f"{{entity_wer: {json.dumps(name, ensure_ascii=False)}}}")
+
+
 def is_part_of(name: str, columns: Sequence[str]) -> bool:
     return name in columns or name.partition(".")[0] in columns
 
@@ -62,14 +82,14 @@ def _columns(proposal: Proposal, joined: Joined) -> list[str]:
     """An object's keys are columns of their own, such as `slots.date`."""
     names = list(dict.fromkeys(name.partition(".")[0] for name in joined.columns))
     names = [name for name in names if name not in proposal.roles.get("reference", ())]
-    return [name for name in names if has_word(name, _WORDS) and _holds_entities(proposal, joined, name)]
+    return [name for name in names if has_word(name, _WORDS) and any(_sampled(proposal, joined, name))]
 
 
-def _holds_entities(proposal: Proposal, joined: Joined, name: str) -> bool:
-    """In the sampled rows."""
+def _sampled(proposal: Proposal, joined: Joined, name: str) -> list[list[Entity]]:
+    """No rows where the column holds something else."""
     reference, sample = proposal.column("reference"), next(iter(joined.columns.values())).rows
     texts = pa.chunked_array([reference.cells], pa.string()) if reference else None
     try:
-        return len(pc.list_flatten(read_entities(joins.Joined(joined.file.source, sample), name, texts))) > 0
+        return as_entities(read_entities(joins.Joined(joined.file.source, sample), name, texts))
     except InputError:
-        return False
+        return []

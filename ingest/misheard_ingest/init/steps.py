@@ -16,6 +16,7 @@ from misheard_ingest.init.proposal import Input, Proposal
 from misheard_ingest.init.recording_views import by_recording
 from misheard_ingest.init.recordings import with_turns
 from misheard_ingest.init.references import add_references
+from misheard_ingest.init.slots import add_entity_metric
 from misheard_ingest.init.trial import try_out
 
 
@@ -48,6 +49,7 @@ def _of_recordings(files: Files, views: dict[Input, Input]) -> Proposal | None:
 
 def _checked(proposal: Proposal, found: joins.Joins) -> Proposal:
     add_checks(proposal, found)
+    add_entity_metric(proposal)
     return proposal
 
 

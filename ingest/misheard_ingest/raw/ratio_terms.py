@@ -18,14 +18,14 @@ def write_ratio_terms(
     if not (study.terms or corpus.has("entities") or any(metric.entity for metric in metrics)):
         return notes
     from misheard_ingest.corpus.entity_scores import Aligned, entity_terms, term_scores
-    from misheard_ingest.corpus.slot_scores import score_slots
+    from misheard_ingest.corpus.slot_scores import covered, score_slots
 
     model_ids = {name: number for number, name in enumerate(corpus.outputs, 1)}
     metric_ids = {metric.name: number for number, metric in enumerate(metrics, 1)}
 
     def add(model: str, metric: str, terms: list[tuple[float, float]]) -> None:
         if metric in metric_ids:
-            add_terms(raw, terms, model_ids[model], metric_ids[metric])
+            _add_terms(raw, terms, covered(corpus, model), model_ids[model], metric_ids[metric])
 
     for model, scores in score_slots(corpus).items():
         raw.add_rows("slot_pairs", [row | {"model_id": model_ids[model]} for row in scores.pairs])
@@ -43,8 +43,12 @@ def write_ratio_terms(
     return notes
 
 
-def add_terms(raw: RawTables, terms: list[tuple[float, float]], model_id: int, metric_id: int) -> None:
-    """A metric's numerator and denominator for each utterance in turn."""
-    numerators, denominators = (pa.chunked_array([each]) for each in np.array(terms, float).T)
-    columns = {"measurement": numerators, "weight": denominators}
-    raw.add_per_utterance("measurements", columns, model_id=model_id, metric_id=metric_id)
+def _add_terms(
+    raw: RawTables, terms: list[tuple[float, float]], is_covered: np.ndarray, model_id: int, metric_id: int
+) -> None:
+    """`terms` has a metric's numerator and denominator for each utterance in turn."""
+    rows = np.flatnonzero(is_covered)
+    numerators, denominators = np.array(terms, float)[rows].T
+    ids = {"model_id": np.full_like(rows, model_id), "metric_id": np.full_like(rows, metric_id)}
+    columns = {"utterance_index": rows, "measurement": numerators, "weight": denominators}
+    raw.add_table("measurements", pa.table(ids | columns))

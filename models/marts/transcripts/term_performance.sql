@@ -5,8 +5,8 @@ with terms as (
         cast(sum(if(kind = 'invented', 0, n_mentions)) as bigint) as n_said,
         cast(sum(if(kind = 'missed', n_mentions, 0)) as bigint) as n_missed,
         cast(sum(if(kind = 'invented', n_mentions, 0)) as bigint) as n_invented,
-        first(other_words order by n_mentions desc, other_words asc) filter (where kind = 'missed') as heard_as,
-        first(other_words order by n_mentions desc, other_words asc) filter (where kind = 'invented') as invented_for
+        first(other_words order by n_mentions desc, other_words desc) filter (where kind = 'missed') as heard_as,
+        first(other_words order by n_mentions desc, other_words desc) filter (where kind = 'invented') as invented_for
     from {{ ref('stg_term_outcomes') }}
     group by model_id, term
 )

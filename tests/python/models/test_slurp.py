@@ -32,7 +32,7 @@ def test_the_figures_are_the_official_scorers(db):
 
 def test_a_distant_microphone_hurts_every_metric(db):
     found = query(db, "from findings where subgroup = 'microphone=distant' and is_significant")
-    assert len(found) == 6
+    assert set(found.metric) == {"accuracy", "slot_f1", "slu_f1"}
 
 
 @pytest.mark.parametrize(("field", "part"), [("action | scenario", slice(2)), ("scenario", slice(1, 2))])
@@ -75,6 +75,12 @@ def test_intervals_match_a_bootstrap_of_sentences(db, metric):
     )
     for found, resampled in ((own, before), (gain, after - before)):
         assert found.to_numpy()[0] == pytest.approx(np.percentile(resampled, [2.5, 97.5]), abs=0.002)
+
+
+@pytest.mark.parametrize(("options", "is_shown"), [((), True), (("--no-utterances",), False)])
+def test_the_report_shows_classes_unless_it_hides_names(db, tmp_path, options, is_shown):
+    assert command("report", "--db", db, "--out", tmp_path / "r.html", *options).exit_code == 0
+    assert ("<td>event_name</td>" in (tmp_path / "r.html").read_text()) == is_shown
 
 
 def test_the_terminal_speaks_of_labels(db):

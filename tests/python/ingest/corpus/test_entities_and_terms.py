@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from misheard_ingest.scoring.alignment import align
 from misheard_ingest.scoring.tagged_words import errors_on
-from raw_studies import as_csv, ingested, refusal
+from raw_studies import as_csv, command, ingested, refusal
 
 STUDY = "utterances: {path: test.csv, reference: text, entities: tags}\nmodels: {new: {hypothesis: hyp}}\n"
 
@@ -66,6 +66,56 @@ def test_a_tag_whose_words_are_absent_is_reported(tmp_path):
     raw = ingested(tmp_path, STUDY + "metrics: [{entity_wer: X}]", files("ask Anne", "ask anne", tags))
     assert counts(raw) == (0, 1)
     assert "1 tag not counted, for the words are not in the reference of 'a'" in raw.notes
+
+
+def test_spans_that_count_words_are_refused(tmp_path):
+    tags = [{"class": "X", "start": at, "end": at + 1} for at in range(3)]
+    assert "cut a word of the reference" in refusal(tmp_path, STUDY, files("Please ask Anne", "ask", tags))
+
+
+def test_init_offers_the_wer_on_names(tmp_path, monkeypatch):
+    tags = json.dumps([{"type": "CITY", "text": "Rome"}, {"type": "PER", "text": "Anne"}])
+    rows = [
+        (f"u{n}", f"Anne flew to Rome on day {n}", f"and flew to rome on day {n}", tags) for n in range(9)
+    ]
+    (tmp_path / "test.csv").write_text(as_csv(("id", "reference", "hypothesis", "entities"), *rows))
+    monkeypatch.chdir(tmp_path)
+    assert command("init", "test.csv").exit_code == 0
+    raw = ingested(tmp_path, (tmp_path / "study.yml").read_text(), {})
+    assert raw.column("select metric from raw.metrics") == ["wer", "entity_wer(PER)"]
+    assert raw.rows("select sum(measurement), sum(weight) from raw.measurements") == [(9, 9)]
+
+
+def test_a_release_misses_no_term_in_utterances_that_came_after_it(tmp_path):
+    study = """
+        utterances: {path: test.csv, reference: text}
+        models: {v1: {path: v1.csv, hypothesis: hyp}, v2: {path: v2.csv, hypothesis: hyp}}
+        releases: [v1, v2]
+        terms: terms.txt
+    """
+    given = {
+        "test.csv": "id,text\na,Acme\nb,Acme\n",
+        "v1.csv": "id,hyp\na,acme\n",
+        "v2.csv": "id,hyp\na,acme\nb,acne\n",
+    }
+    raw = ingested(tmp_path, study, given | {"terms.txt": "Acme"})
+    assert raw.rows("select model_id, measurement from raw.measurements order by all") == [
+        (1, 0),
+        (2, 0),
+        (2, 1),
+    ]
+    assert raw.column("select model_id from raw.term_outcomes where kind = 'missed'") == [2]
+
+
+def test_errors_on_earnings_calls_names_are_near_a_plain_alignments(tmp_path, real_data):
+    assert command("init", real_data / "earnings21", "--out", tmp_path / "study.yml").exit_code == 0
+    raw = ingested(tmp_path, (tmp_path / "study.yml").read_text(), {})
+    rates = raw.rows("""
+        select model, 100 * sum(measurement) / sum(weight) from raw.measurements
+        natural join raw.metrics natural join raw.models where metric = 'entity_wer(PERSON)' group by 1
+    """)
+    expected = {"google": 49.9, "amazon": 47.5, "microsoft": 46.3, "speechmatics": 53.4}
+    assert dict(rates) == pytest.approx(expected, abs=3)
 
 
 def test_numbers_need_no_tags(tmp_path):
