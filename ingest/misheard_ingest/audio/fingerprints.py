@@ -10,6 +10,7 @@ import xxhash
 
 from misheard_ingest.audio.clips import ABSENT, NO_AUDIO, NOT_A_FILE, AudioError, Clip
 from misheard_ingest.audio.shared_files import absolute, map_over_files
+from misheard_ingest.audio.truncation import is_cut_sphere
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.workers import Workers
 
@@ -57,6 +58,10 @@ def _hash_changed_files(paths: Iterable[str], cache: Cache, workers: Workers) ->
     for batch, results in zip(batches, map_over_files(workers, _hash_files, work, "light"), strict=True):
         hashes.update(zip(batch, results, strict=True))
         cache.put({stamps[path]: hashes[path] for path in batch if isinstance(hashes[path], bytes)})
+    # A cache may hold results for these from when they passed as whole.
+    for path, content in hashes.items():
+        if isinstance(content, bytes) and path.lower().endswith(".sph") and is_cut_sphere(path):
+            hashes[path] = content + b"cut"
     return hashes
 
 

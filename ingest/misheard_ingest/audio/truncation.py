@@ -12,6 +12,8 @@ _CHUNKED = {b"RIFF": (12, "<4sI"), b"RIFX": (12, ">4sI"), b"FORM": (12, ">4sI"),
 # Likewise, the layout of the numbers that add up to the size of an RF64, Wave64 or AU file.
 _SIZED = {b"RF64": "<20xQ", b"riff": "<16xQ", b".snd": ">4xII", b"dns.": "<4xII"}
 _SPHERE_FRAMES = re.compile(rb"sample_count -i (\d+)")
+_SPHERE_NUMBER = re.compile(rb"(\w+) -\w+ (\d+)")
+_SPHERE_HEADER_BYTES = 1024
 _SLOPPY_BYTES = 64  # some writers count the header as data
 _OGG_HEADER_BYTES = 27
 _OGG_STREAM_NUMBER = slice(14, 18)
@@ -37,6 +39,17 @@ def is_truncated(file: BinaryIO, head: bytes, n_frames: int) -> bool:
                 return _exceeds(length, size - body)
             position = body + length + (kind != b"caff" and length % 2)
     return False
+
+
+def is_cut_sphere(path: str) -> bool:
+    """From the header alone, for uncompressed sound of several channels."""
+    with open(path, "rb") as file:  # noqa: PTH123
+        fields = dict(_SPHERE_NUMBER.findall(head := file.read(_SPHERE_HEADER_BYTES)))
+        size = file.seek(0, os.SEEK_END) - _SPHERE_HEADER_BYTES
+    frames, channels, width = (
+        int(fields.get(name, 0)) for name in (b"sample_count", b"channel_count", b"sample_n_bytes")
+    )
+    return channels > 1 and b"shorten" not in head and frames * channels * width > size
 
 
 def _exceeds(promised: int, held: int) -> bool:

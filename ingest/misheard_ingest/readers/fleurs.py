@@ -15,6 +15,8 @@ from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_column, with_roles
 
 LINE = re.compile(r"(\d+)\t(\S+\.wav)\t([^\t]*)\t([^\t]*)\t[^\t]*\t(\d+)(?:\t([^\t]*))?")
+# Also with another separator, which must not pass for plain lines.
+TELLTALE = re.compile(r"""\d+([,;])\S+\.wav\1.*\1\d+\1(MALE|FEMALE|OTHER)""")
 _COLUMNS = ("id", "file_name", "raw_transcription", "transcription", "num_samples", "gender")
 _SAMPLE_RATE = 16000
 

@@ -59,7 +59,9 @@ def format_of(path: Path, wanted: Collection[str], delimiter: str | None, uttera
 def _text_format(path: Path, sample: list[str], wanted: Collection[str], utterances: Source | None) -> str:
     if any(map(fleurs.LINE.fullmatch, sample)) and not _has_names(sample[0]):
         return "fleurs"
-    if icefall.LINE.fullmatch(sample[0]):
+    if fleurs.TELLTALE.fullmatch(sample[0]):
+        return "fleurs"
+    if icefall.LINE.fullmatch(sample[0]) or any(map(icefall.TELLTALE.search, sample)):
         return "icefall"
     if sample[0].startswith("%WER") and any(line.startswith("ALIGNMENTS") for line in sample):
         return "speechbrain report"

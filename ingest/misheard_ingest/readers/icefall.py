@@ -13,6 +13,8 @@ from misheard_ingest.readers.source import Source
 
 LAYOUT = "icefall"
 LINE = re.compile(r"(\S+):\s+(ref|hyp|timestamp_\w+)=(.*)")
+# Also in a file that a spreadsheet has changed, which must not pass for plain lines.
+TELLTALE = re.compile(r"""(?i):["\s,;]+(ref|hyp)=\[""")
 
 
 def read(path: Path, wanted: Collection[str]) -> Source:

@@ -27,6 +27,11 @@ def recognise(source: Source, wanted: Collection[str]) -> Source | None:
     source = with_column(source, audio, pc.replace_substring_regex(source.text(audio), r"^[${]+\w+\}?/", ""))
     if start and stop:
         first, last, seconds = (source.numbers(name).to_numpy() for name in (start, stop, duration))
+        if _fit((last - first) * 1000, seconds)[0].mean() > 0.5 > _fit(last - first, seconds)[0].mean():
+            raise InputError(
+                f"{source.name}: {start} and {stop} are a thousand times too small for {duration}. "
+                "Write them as whole samples, with no point between thousands."
+            )
         rates = _sample_rates(last - first, seconds)
         is_whole = ~(last > first)  # SpeechBrain then reads to the file's end
         source = with_column(source, start, pa.array(first / rates, from_pandas=True))
@@ -50,11 +55,16 @@ def recognise(source: Source, wanted: Collection[str]) -> Source | None:
 
 def _sample_rates(n_samples: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """The rate that each row's duration implies, or else the commonest one."""
-    with np.errstate(all="ignore"):
-        gaps = np.nan_to_num(np.abs((n_samples / seconds)[:, None] / _RATES - 1), nan=np.inf)
-    nearest, fits = _RATES[gaps.argmin(axis=1)], gaps.min(axis=1) < 0.04
+    fits, nearest = _fit(n_samples, seconds)
     otherwise = _USUAL_RATE if (n_samples > 1000).any() else 1
     return np.where(fits, nearest, np.bincount(nearest[fits]).argmax() if fits.any() else otherwise)
+
+
+def _fit(n_samples: np.ndarray, seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, whether some rate fits its duration, and the nearest."""
+    with np.errstate(all="ignore"):
+        gaps = np.nan_to_num(np.abs((n_samples / seconds)[:, None] / _RATES - 1), nan=np.inf)
+    return gaps.min(axis=1) < 0.04, _RATES[gaps.argmin(axis=1)]
 
 
 def read_report(path: Path, wanted: Collection[str]) -> Source:
