@@ -1,6 +1,7 @@
 """`misheard.Warehouse`: the marts and the answers in them, as DataFrames."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from misheard.queries import answers, causes, explanations, gate, history
 from misheard.queries.connection import connect_to_warehouse
 from misheard.queries.marts import Marts, Row
 from misheard.report import write_report
+from misheard.selection import selecting
+from misheard.selection import writing as selection_file
 from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.notes import counted
 
@@ -159,6 +162,31 @@ class Warehouse(Shown):
             found.context,
             why,
         )
+
+    def select(
+        self,
+        pool: PathLike | pd.DataFrame,
+        model: str | None = None,
+        *,
+        budget: int,
+        out: PathLike | None = None,
+        metric: str | None = None,
+    ) -> pd.DataFrame:
+        """At most `budget` rows of the pool that are in the model's weak groups, with a `sampling_weight`.
+
+        `out` is a new file to save them in. What could not be used or left out is a warning.
+        """
+        frame = pool if isinstance(pool, pd.DataFrame) else None
+        path = Path("the pool") if isinstance(pool, pd.DataFrame) else Path(pool).expanduser()
+        with Marts(self.path) as marts:
+            found = selecting.select(marts, marts.model(model), marts.metric(metric), budget, path, frame)
+        rows: pd.DataFrame = found.table.to_pandas()
+        if frame is not None:
+            rows = frame.iloc[found.rows].assign(**{rows.columns[-1]: rows.iloc[:, -1].to_numpy()})
+        notes = [] if out is None else selection_file.save(found.table, Path(out).expanduser())
+        for caveat in found.caveats + notes:
+            warnings.warn(caveat, stacklevel=2)
+        return rows
 
     def report(self, out: PathLike = "report.html", *, with_utterances: bool = True) -> Path:
         """Write the HTML report. It holds some transcripts and audio, unless `with_utterances` is false."""

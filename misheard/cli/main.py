@@ -24,6 +24,7 @@ COMMANDS = {
     "compare": "compare",
     "check": "compare",
     "history": "history",
+    "select": "select",
     "sql": "sql",
     "report": "report",
     "export": "export",

@@ -103,7 +103,7 @@ def _write(connection: duckdb.DuckDBPyConnection, mart: str, path: Path) -> int:
         return workbook.write(connection, mart, path)
     if path.suffix == ".csv":
         columns = connection.execute(f"describe {mart}").fetchall()
-        cells = [_as_text(name) if kind == "VARCHAR" else f'"{name}"' for name, kind, *_ in columns]
+        cells = [as_text(name) if kind == "VARCHAR" else f'"{name}"' for name, kind, *_ in columns]
         copy = f"copy (select {', '.join(cells)} from {mart}) to ? (format csv)"
     else:
         copy = f"copy (from {mart}) to ? (format parquet)"
@@ -111,7 +111,7 @@ def _write(connection: duckdb.DuckDBPyConnection, mart: str, path: Path) -> int:
     return int(n_rows)
 
 
-def _as_text(column: str) -> str:
+def as_text(column: str) -> str:
     """SQL that puts an apostrophe before whatever a spreadsheet would run."""
     text = f'"{column}"'
     inside = rf"regexp_replace({text}, '{_FORMULA_INSIDE}', '\1''\2', 'g')"

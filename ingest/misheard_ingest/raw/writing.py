@@ -96,6 +96,9 @@ def write_raw_tables(
     raw.add_table("left_out", corpus.left_out)
     _write_outputs(raw, study, corpus, transcripts, [metric.name for metric in metrics])
     notes += write_ratio_terms(raw, study, corpus, metrics, transcripts)
+    for model_id, output in enumerate(corpus.outputs.values(), 1):
+        if output.covers is not None and not output.covers.all():
+            raw.remove_outputs(model_id, ~output.covers)
     share = referenced_share(study, corpus, attributes, connection, notes) if is_estimated else None
     raw.add_rows("notes", [asdict(note) for note in corpus.notes + notes], "note_id")
     raw.add_rows("study", [_study_row(study, corpus, transcripts, share)])
@@ -175,8 +178,6 @@ def _write_outputs(
             raw.add_per_utterance(
                 "measurements", {"measurement": values}, model_id=model_id, metric_id=metric_id
             )
-        if output.covers is not None and not output.covers.all():
-            raw.remove_outputs(model_id, ~output.covers)
 
 
 def _study_row(

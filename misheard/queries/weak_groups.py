@@ -1,0 +1,47 @@
+"""A model's weak groups as conditions that another table can be held against."""
+
+from typing import NamedTuple
+
+from misheard.queries import answers
+from misheard.queries.marts import Marts, Metric, Row
+from misheard_ingest.errors import InputError
+
+
+class WeakGroup(NamedTuple):
+    """`conditions` are rows of `subgroup_conditions`. `shortfall` is how much worse than overall it is."""
+
+    subgroup: str
+    shortfall: float
+    is_confirmed: bool
+    conditions: list[Row]
+
+
+def weak_groups(marts: Marts, model: str, metric: Metric) -> list[WeakGroup]:
+    """The confirmed findings, items and watched groups, or without any, the leads."""
+    found = answers.weaknesses(marts, model, metric)
+    items = marts.rows("from coverage where model = ? and metric = ? and is_significant", model, metric.name)
+    sign = -1 if metric.higher_is_better else 1
+    confirmed = [
+        row
+        for row in items + found.watched + found.confirmed
+        if row["is_significant"] and sign * row["divergence"] > 0
+    ]
+    if not (rows := {row["subgroup"]: row for row in confirmed or found.leads}):
+        raise InputError(
+            f"{model!r} has no weakness and no lead in {marts.db}, so there is nothing to select by."
+        )
+    return [
+        WeakGroup(
+            label,
+            sign * row["divergence"],
+            bool(confirmed),
+            marts.rows("from subgroup_conditions(?)", row.get("subgroup_id") or label),
+        )
+        for label, row in rows.items()
+    ]
+
+
+def values_in_test_set(marts: Marts, column: str) -> list[str]:
+    """The distinct values of a column of `utterances`."""
+    query = f"select distinct {column} from utterances where {column} is not null"
+    return [value for (value,) in marts.connection.execute(query).fetchall()]

@@ -1,0 +1,1 @@
+"""`misheard select`: the rows of another table to collect or train on first."""

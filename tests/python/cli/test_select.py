@@ -1,0 +1,88 @@
+"""`misheard select`, on a generated study whose weak groups are known, and on real speakers."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import misheard
+from raw_studies import command, run
+from release_series import people, write_series
+
+
+@pytest.fixture(scope="module")
+def db(tmp_path_factory):
+    table = people()
+    table["text"] = [" ".join(["word"] * n) for n in np.random.default_rng(1).integers(2, 20, len(table))]
+    rates = 0.1 + 0.4 * (table.accent == "north") + 0.25 * (table.text.str.count(" ") >= 15)
+    utterances = {"path": "utterances.csv", "id": "id", "speaker": "speaker", "reference": "text"}
+    folder = tmp_path_factory.mktemp("select")
+    return run(
+        write_series(folder, table, {"v1": rates}, utterances=utterances, attributes=["accent", "n_words"])
+    )
+
+
+@pytest.fixture
+def pool():
+    """Its first 300 speakers are the test set's. Its accents are in capitals, and one speaker never stops."""
+    table = people(6000, 600, seed=2).assign(accent=lambda table: table.accent.str.upper(), code="007")
+    table["text"] = [" ".join(["word"] * n) for n in np.random.default_rng(3).integers(2, 20, len(table))]
+    table.loc[:99, "speaker"] = table.speaker.str.upper()
+    table.loc[5000:, ["speaker", "accent"]] = "talker", "NORTH"
+    return table.astype(str)
+
+
+def selected(db, pool, folder, budget=200, out="next.csv"):
+    pool.to_csv(folder / "pool.csv", index=False)
+    return command("select", folder / "pool.csv", "--budget", budget, "--out", folder / out, "--db", db)
+
+
+def test_rows_are_weak_spread_unchanged_and_by_other_speakers(db, pool, tmp_path):
+    assert "Left out 3,000 rows by the test set's speakers" in selected(db, pool, tmp_path).output
+    rows = pd.read_csv(tmp_path / "next.csv", dtype=str)
+    assert len(rows) == 200
+    pd.testing.assert_frame_equal(rows[pool.columns].set_index("id"), pool.set_index("id").loc[rows.id])
+    assert not set(rows.speaker) & set(pool.speaker[:3000])
+    is_north, is_long = rows.accent == "NORTH", rows.text.str.count(" ") >= 13
+    assert (is_north | is_long).all() and (~is_long).any()
+    assert rows.speaker.value_counts().max() <= 20  # of the talker's 1,000, which are all weak
+    weights = rows.sampling_weight.astype(float)
+    assert weights.mean() == pytest.approx(1) and weights[is_north & is_long].mean() > weights[~is_long].max()
+
+
+def test_an_unlabelled_pool_is_told_what_could_not_be_used(db, pool, tmp_path):
+    output = selected(db, pool.drop(columns="text"), tmp_path, budget=5000).output
+    assert "has no 'n_words', so these could not be used" in output and "no other row" in output
+    assert set(pd.read_csv(tmp_path / "next.csv").accent) == {"NORTH"}
+    refused = selected(db, pool[["id", "speaker"]], tmp_path, out="none.csv")
+    assert refused.exit_code == 2 and "'accent'" in refused.output and not (tmp_path / "none.csv").exists()
+
+
+def test_no_file_is_replaced(db, pool, tmp_path):
+    result = selected(db, pool, tmp_path, out="pool.csv")
+    assert result.exit_code == 2 and len(pd.read_csv(tmp_path / "pool.csv")) == len(pool)
+
+
+def test_text_stays_text(db, pool, tmp_path):
+    pool['=say "x"'] = "=1+1"
+    assert "apostrophe" in selected(db, pool, tmp_path).output
+    assert set(pd.read_csv(tmp_path / "next.csv")['\'=say "x"']) == {"'=1+1"}
+    selected(db, pool, tmp_path, out="next.jsonl")
+    assert json.loads((tmp_path / "next.jsonl").read_text().splitlines()[0])['=say "x"'] == "=1+1"
+
+
+def test_the_api_takes_a_dataframe_and_gives_the_same_rows(db, pool, tmp_path):
+    selected(db, pool, tmp_path, out="next.parquet")
+    rows = misheard.Warehouse(db).select(pool, budget=200)
+    assert rows.id.tolist() == pd.read_parquet(tmp_path / "next.parquet").id.tolist()
+    pd.testing.assert_frame_equal(rows[pool.columns], pool.loc[rows.index])
+    with pytest.warns(UserWarning, match="names no speakers"):
+        rows = misheard.Warehouse(db).select(pool[["id", "accent", "text"]], budget=5000)
+    assert rows.index.min() >= 3000
+
+
+def test_a_selected_tenth_of_unseen_speakers_is_far_harder_than_a_random_one(real_data, tmp_path):
+    from benchmarks.selection import ratios
+
+    assert np.median(list(ratios(real_data / "afrispeech", tmp_path, seed=0).values())) >= 1.5
