@@ -4,7 +4,17 @@ import subprocess
 import sys
 
 failed = []
-for name in ("main_job", "shapes", "commands", "queries", "report", "reading", "scoring", "acoustics"):
+for name in (
+    "main_job",
+    "shapes",
+    "commands",
+    "queries",
+    "report",
+    "reading",
+    "scoring",
+    "recordings",
+    "acoustics",
+):
     print(f"\n## {name}\n", flush=True)
     if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
         failed.append(name)

@@ -31,7 +31,8 @@ def align(reference: list[str], hypothesis: list[str]) -> str:
         return "C" * len(reference)
     steps = []
     done = 0
-    for operation, position, _ in Levenshtein.editops(reference, hypothesis).as_list():  # type: ignore[misc]
+    edits = Levenshtein.editops(reference, hypothesis, score_hint=_hint(len(reference), 5))
+    for operation, position, _ in edits.as_list():  # type: ignore[misc]
         steps.append("C" * (position - done) + _LETTERS[operation])
         done = position + (operation != "insert")
     return "".join(steps) + "C" * (len(reference) - done)
@@ -64,6 +65,9 @@ def _spread(steps: list[str], scored: list[str], words: list[str]) -> list[str]:
 
 
 def character_errors(reference: str, hypothesis: str) -> int:
-    # With a hint the library searches a band around the diagonal, and widens it until the result is exact.
-    hint = len(reference) // 16 if len(reference) > _LONG_TEXT else None
-    return Levenshtein.distance(reference, hypothesis, score_hint=hint)
+    return Levenshtein.distance(reference, hypothesis, score_hint=_hint(len(reference), 16))
+
+
+def _hint(length: int, one_error_in: int) -> int | None:
+    """With a hint the library searches a band around the diagonal, which it widens until it is exact."""
+    return length // one_error_in if length > _LONG_TEXT else None

@@ -1,6 +1,8 @@
 """Settles the English words that depend on their neighbours: numbers, units, fillers and loose endings."""
 
 import re
+from collections.abc import Iterator
+from itertools import compress, count
 from typing import Self
 
 from misheard_ingest.scoring.text.english import vocabulary
@@ -59,8 +61,8 @@ def in_context(words: list[str]) -> list[str]:
         words = _as_said(words)
     result: list[str] = []
     done = 0
-    for at, word in enumerate(words):
-        while at >= done and type(word) in _UNSETTLED:
+    for at in _unsettled(words):
+        while at >= done:
             start = _number_start(words, at, done)
             result += words[done:start]
             found, done = _settle(words, start, result)
@@ -68,10 +70,18 @@ def in_context(words: list[str]) -> list[str]:
     return result + words[done:]
 
 
+def _unsettled(words: list[str]) -> Iterator[int]:
+    return compress(count(), map(_UNSETTLED.__contains__, map(type, words)))
+
+
 def _as_said(words: list[str]) -> list[str]:
     """Without fillers, with "double five" as two words, and with "don t" as one."""
     result: list[str] = []
-    for word in words:
+    done = 0
+    # Only a pending word, or the one after it, can change.
+    for at in sorted({at + step for at in _unsettled(words) for step in (0, 1)} - {len(words)}):
+        result += words[done:at]
+        word, done = words[at], at + 1
         before = result[-1] if result else ""
         if before in _REPEATS and (word in DIGITS or word in ZEROS or (len(word) == 1 and word.isalnum())):
             result[-1:] = [Pending(word) if word in ZEROS else word] * _REPEATS[before]
@@ -85,7 +95,7 @@ def _as_said(words: list[str]) -> list[str]:
             or (word == "er" and before in ("the", "an"))
         ):
             result.append(word)
-    return result
+    return result + words[done:]
 
 
 def _is_number(word: str) -> bool:

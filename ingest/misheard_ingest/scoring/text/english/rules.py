@@ -29,7 +29,7 @@ from misheard_ingest.scoring.words import also
 
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 _LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
-_LOOSE_ENDING = re.compile(r"(?<=\w) (?=n['’]t\b|['’](?:s|t|d|m|ll|re|ve)\b(?!['’]))", re.IGNORECASE)
+_LOOSE_ENDING = re.compile(r" (?<=\w )(?=n['’]t\b|['’](?:s|t|d|m|ll|re|ve)\b(?!['’]))", re.IGNORECASE)
 _PIECE = regex.compile(
     rf"""(?P<minus>(?<![\w%.,)-])-(?=[{CURRENCIES}]?\.?\d))
     | (?P<range>(?<=^[{CURRENCIES}]?[\d.,:]{{1,20}}(?:%|[ap]m)?)
