@@ -222,7 +222,7 @@ def release_check(
 @cache
 def _warehouse() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": 1}).execute("""
-        create table stg_study as select true as has_speakers;
+        create table stg_study as select true as has_speakers, 0 as min_support;
         create table stg_attributes (attribute_id integer, attribute text);
         create table stg_transcripts (model_id integer, utterance_index integer, is_runaway boolean);
         create table stg_utterances (
