@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable
 
 from misheard.queries.marts import Row
+from misheard_ingest.columns import vocabulary
+from misheard_ingest.columns.names import has_word
 
 FEW_PEOPLE = 5
 _FEW_NAMESAKES = 20  # in a column of mostly rare values, a commoner one is a common name
@@ -22,6 +24,7 @@ _CONTACT = "e ?mail|(phone|mobile) ?(no|number)|telephone|address|ip|ssn|mrn|pas
 _BIRTH = "dob|birth ?(date|day)|date of birth"
 _PERSONAL_COLUMN = re.compile(
     rf"(.* )?{_PERSON} ?({_NAME}|ids?|no|number|code)?( \d+)?|{_NAME}|who|(.* )?({_CONTACT}|{_BIRTH})( .*)?"
+    r"|.* by|assigned to|assignee"
 )
 _TRAIT_COLUMN = re.compile(
     r"\b(accent|age|gender|sex|language|lang|locale|dialect|ethnicity|race|country|region|domain|noise|snr)\b"
@@ -30,6 +33,7 @@ _ID_COLUMN = re.compile(r"\b(id|uid|no|number|phone|zip|\w*code)$")
 EMAIL = re.compile(r"[\w.+'-]+@\w[\w.-]*")
 _PHONE_OR_KEY = re.compile(r"(?!\d{4}-\d\d-\d\d$|\d+[.,]\d+$)\+?(\d[ ().-]*){7,}|(?=.*\d)[\da-fA-F-]{16,}")
 _FULL_NAME = re.compile(r"[^\W\d_]+([ ,.'’-]+[^\W\d_]+){1,3}\.?")
+_TITLED = re.compile(r"(Dr|Prof|Mr|Mrs|Ms|Mx|Mme|Herr|Frau|Sr|Sra)\.? .*[^\W\d_]{2}")
 
 
 def personal(column: str, values: list[Row], *, has_speakers: bool) -> set[str]:
@@ -38,6 +42,7 @@ def personal(column: str, values: list[Row], *, has_speakers: bool) -> set[str]:
     is_uncounted = not has_speakers and not _is_trait(column)
     if (
         _is_about_a_person(column)
+        or _are_full_names(column, values)
         or _people(row for row in values if row["is_reference"]) > n_people / 2
         or (is_uncounted and len(values) >= FEW_PEOPLE)
     ):
@@ -49,6 +54,7 @@ def personal(column: str, values: list[Row], *, has_speakers: bool) -> set[str]:
         if row["n_people"] < (_FEW_NAMESAKES if is_mostly_rare else FEW_PEOPLE)
         or (row["is_speaker"] and len(row["value"]) > 2)
         or EMAIL.search(row["value"])
+        or _TITLED.fullmatch(row["value"])
         or _PHONE_OR_KEY.fullmatch(row["value"].strip("( "))
         or (is_uncounted and _FULL_NAME.fullmatch(row["value"]) and " " in row["value"])
     }
@@ -67,6 +73,13 @@ def _people(values: Iterable[Row]) -> int:
 
 def _is_about_a_person(column: str) -> bool:
     return bool(_PERSONAL_COLUMN.fullmatch(_words(column)))
+
+
+def _are_full_names(column: str, values: list[Row]) -> bool:
+    """In any language, and however many speakers each of these people dealt with."""
+    texts = [row["value"] for row in values]
+    n_names = sum(bool(" " in text and text.istitle() and _FULL_NAME.fullmatch(text)) for text in texts)
+    return n_names >= max(2, 0.8 * len(texts)) and not has_word(column, vocabulary.ATTRIBUTE_WORDS)
 
 
 def _is_trait(column: str) -> bool:

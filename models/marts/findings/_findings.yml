@@ -31,8 +31,9 @@ models:
       - {name: covers, description: "{{ doc('covers') }}"}
       - name: hard_for
         description: >-
-          Which models have at least half of this gap, in points or in proportion to their errors: `all models`,
-          `only this model` or, say, `3 of 8 models`. NULL for a lead, or in a study of one model.
+          Which models have at least half of this gap, in points or in proportion to their errors, or the same
+          finding: `all models`, `only this model` or, say, `3 of 8 models`. NULL for a lead, or in a study of
+          one model.
 
   - name: coverage
     description: >-

@@ -1,3 +1,15 @@
+with findings as (
+    select
+        *,
+        -- A model for which the same gap is confirmed has it too, however much smaller.
+        greatest(
+            n_models_affected,
+            count(*) filter (where is_significant) over (partition by metric, subgroup_id, effect > 0)
+        ) as n_sharing
+    from {{ ref('int_effects') }}
+    where role = 'finding' and baseline_id is null
+)
+
 select
     model,
     metric,
@@ -20,11 +32,10 @@ select
     potential,
     covers,
     case
-        when not is_significant then null
-        when n_models_affected = n_models then 'all models'
-        when n_models_affected = 1 then 'only this model'
-        else format('{} of {} models', n_models_affected, n_models)
+        when not is_significant or n_models is null then null
+        when n_sharing = n_models then 'all models'
+        when n_sharing = 1 then 'only this model'
+        else format('{} of {} models', n_sharing, n_models)
     end as hard_for
-from {{ ref('int_effects') }}
-where role = 'finding' and baseline_id is null
+from findings
 order by series_id, rank
