@@ -1,13 +1,13 @@
 {# The miner's own count comes too late for a search that is far over the limit, so a sample is tried first. #}
-{% macro refuse_too_many_subgroups(utterance_items, fields, min_count, max_length) -%}
+{% macro refuse_too_many_subgroups(utterance_items, attribute_ids, min_count, max_length) -%}
     {%- set n_utterances = rows_of(utterance_items, 'count(*)') | map('first') | sum -%}
     {#- Each set of attributes has at most 1 / support frequent subgroups. -#}
-    {%- if fields and 2 ** (fields | length) * n_utterances / min_count > var('max_subgroups') -%}
+    {%- if attribute_ids and 2 ** (attribute_ids | length) * n_utterances / min_count > var('max_subgroups') -%}
         {#- Enough rows that a frequent subgroup has about 50 of them. -#}
         {%- set stride = [min_count // 50, n_utterances // 500000, 1] | max -%}
-        {%- set row = '[item_' ~ fields | map(attribute='attribute_id') | join(', item_') ~ ']' -%}
+        {%- set row = '[item_' ~ attribute_ids | join(', item_') ~ ']' -%}
         {%- set arguments = [
-            'list(' ~ row ~ ')', min_count ~ ' * count(*) / ' ~ n_utterances, max_length or fields | length
+            'list(' ~ row ~ ')', min_count ~ ' * count(*) / ' ~ n_utterances, max_length or attribute_ids | length
         ] -%}
         {%- set found = rows_of(
             utterance_items,

@@ -1,4 +1,4 @@
-"""The Arrow UDFs. For the Shapley functions, a row is one game: the lattice and its values, as lists."""
+"""The Arrow UDFs. A row is a whole job, as lists: a level of the search, or a lattice and its values."""
 
 from collections.abc import Callable, Iterator
 
@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
-from misheard_analysis.search_size import estimated_subgroups
+from misheard_analysis.mining.counting import candidate_sizes, item_bit_sets
+from misheard_analysis.mining.search_size import estimated_subgroups
 from misheard_analysis.shapley import values as shapley
 
 
@@ -20,10 +21,34 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
     add("local_shapley", _local, [indexes] * 3 + [values], values)
     add("global_shapley", _global, [indexes] * 5 + [values], "struct(item_id integer, shapley double)[]")
     add("estimated_subgroups", _estimate, ["integer[][]", "double", "integer"], "double")
+    add("item_bit_sets", _bit_sets, ["usmallint[][]", indexes], "blob[]")
+    add("candidate_sizes", _sizes, ["blob[]", "usmallint[][]", indexes, indexes, "usmallint[]"], "uinteger[]")
+
+
+def _bit_sets(columns: pa.Array, columns_of_items: pa.Array) -> pa.Array:
+    found = (
+        item_bit_sets(list(_matrix(own)), column_of_item.values.to_numpy())
+        for own, column_of_item in zip(columns, columns_of_items, strict=True)
+    )
+    return _as_lists([pa.array(map(np.ndarray.tobytes, bits), pa.large_binary()) for bits in found])
+
+
+def _sizes(
+    bit_sets: pa.Array, levels: pa.Array, indexes: pa.Array, parents: pa.Array, added: pa.Array
+) -> pa.Array:
+    sizes = []
+    for blobs, level, *lists in zip(bit_sets, levels, indexes, parents, added, strict=True):
+        bits = np.array([np.frombuffer(blob.as_buffer(), np.uint64) for blob in blobs.values])
+        sizes.append(candidate_sizes(bits, _matrix(level), *(each.values.to_numpy() for each in lists)))
+    return _as_lists([*map(pa.array, sizes)])
+
+
+def _matrix(rows: pa.ListScalar) -> np.ndarray:
+    return np.asarray(rows.values.flatten().to_numpy()).reshape(len(rows), -1)
 
 
 def _estimate(samples: pa.Array, min_counts: pa.Array, max_lengths: pa.Array) -> pa.Array:
-    tables = (rows.values.flatten().to_numpy().reshape(len(rows), -1) for rows in samples)
+    tables = map(_matrix, samples)
     return pa.array(map(estimated_subgroups, tables, min_counts.to_pylist(), max_lengths.to_pylist()))
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misheard_analysis.statistics.sample import Sample, run_starts
+from misheard_analysis.statistics.sample import Sample
 from misheard_analysis.statistics.series import Series, divide
+from misheard_analysis.statistics.summing.blocks import run_starts
 
 _ROWS_AT_ONCE = 16_384
 ROUNDING = 1e-12

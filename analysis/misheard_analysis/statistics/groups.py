@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from misheard_analysis.statistics.sample import Sample, run_starts, run_sums
+from misheard_analysis.statistics.sample import Sample
 from misheard_analysis.statistics.series import Series, divide
+from misheard_analysis.statistics.summing.blocks import run_starts, run_sums
 
 
 class Groups:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from misheard_analysis.statistics.conditions import ANY, Conditions
+from misheard_analysis.statistics.summing.blocks import Blocks, run_starts
 
 # Speakers are dealt into pools, for intervals, and pools into blocks, for the test. A union of independent
 # speakers is independent too, so this bounds the cost and loses only a little precision.
@@ -41,19 +42,15 @@ class Unit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class Sample(Blocks):
     """Rows are sorted by block, then pool, then speaker. Pools and speakers are numbered in that order.
 
     `original_rows` undoes the sorting.
     """
 
-    columns: list[np.ndarray]
-    conditions: Conditions
-    measures: list[np.ndarray]
     speakers: np.ndarray
     pools: np.ndarray
     units: list[Unit]
-    block_starts: np.ndarray
     original_rows: np.ndarray
 
     @classmethod
@@ -69,33 +66,22 @@ class Sample:
             [column.take(order) for column in given.columns],
             given.conditions,
             [column.take(order) for column in given.measures],
+            pool_starts[run_starts(blocks)],
             speakers,
             np.repeat(np.arange(len(blocks), dtype=np.int16), np.diff(pool_starts)),
             # One that only a speaker's own utterances share is covered by the speaker; one that all share
             # cannot set any group apart.
             [unit for unit in units if 0 < unit.codes.max() < unit.codes_by_speaker.max()],
-            pool_starts[run_starts(blocks)],
             order.astype(np.int32),
         )
-
-    def __len__(self) -> int:
-        return len(self.speakers)
 
     @property
     def item_columns(self) -> list[np.ndarray]:
         return self.columns[: self.conditions.n_item_columns]
 
     @cached_property
-    def block_totals(self) -> np.ndarray:
-        return self.sums(self.block_starts)
-
-    @cached_property
     def largest_measures(self) -> list[float]:
         return [float(np.abs(column).max()) for column in self.measures]
-
-    def sums(self, starts: np.ndarray) -> np.ndarray:
-        """Each measure, summed between each start and the next."""
-        return np.array([run_sums(column, starts) for column in self.measures])
 
     def has(self, condition_ids: np.ndarray | list[int], step: int = 1) -> np.ndarray:
         """Whether every `step`th row meets all these conditions."""
@@ -112,18 +98,6 @@ class Sample:
 
 def count_bits(bits: np.ndarray) -> np.ndarray:
     return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.uint32))
-
-
-def run_starts(values: np.ndarray) -> np.ndarray:
-    """Where each run of equal values starts, and then the end."""
-    is_start = np.ones(len(values) + 1, bool)
-    np.not_equal(values[1:], values[:-1], out=is_start[1:-1])
-    return np.flatnonzero(is_start)
-
-
-def run_sums(column: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    is_small = column.dtype == np.uint8 and len(column) < 2**24  # integers add up faster
-    return np.add.reduceat(column, starts[:-1], dtype=np.uint32 if is_small else float).astype(float)
 
 
 def _deal(

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misheard_analysis.statistics.bit_sums import bit_sums, is_worth_counting
 from misheard_analysis.statistics.contrasts import ROUNDING, Contrast
-from misheard_analysis.statistics.product_sums import product_sums
 from misheard_analysis.statistics.sample import Sample
 from misheard_analysis.statistics.series import Series, divide
+from misheard_analysis.statistics.summing.bit_sums import bit_sums, is_worth_counting
+from misheard_analysis.statistics.summing.product_sums import product_sums
 
 ALPHA = 0.05
 FLIPS = 512  # all that there are for ten speakers

@@ -56,7 +56,7 @@ def statistics_table(
     min_count: int,
 ) -> pa.Table:
     """The rows of `int_statistics`, from the models of these names."""
-    mined = _padded_items(subgroups)
+    mined = padded_items(subgroups)
     given, scored, numerics = read_study(
         series, scores, items, utterance_items, utterance_attributes, utterances
     )
@@ -79,7 +79,7 @@ def read_study(
     utterances: DuckDBPyRelation,
 ) -> tuple[Utterances, Scores, list[Numeric]]:
     speaker_keys, utterance_keys, unit_keys = _read_keys(utterances)
-    scored = _read_series(series, scores, len(speaker_keys))
+    scored = read_series(series, scores, len(speaker_keys))
     columns, conditions, numerics = _read_attributes(items, utterance_items, utterance_attributes)
     given = Utterances(columns, conditions, scored.measures, speaker_keys, utterance_keys, unit_keys)
     return given, scored, numerics
@@ -117,26 +117,34 @@ def _read_keys(utterances: DuckDBPyRelation) -> tuple[np.ndarray, np.ndarray, di
     return speaker_keys, utterance_keys, dict(zip(units, unit_keys, strict=True))
 
 
-def _read_attributes(
-    items: DuckDBPyRelation, utterance_items: DuckDBPyRelation, utterance_attributes: DuckDBPyRelation
-) -> tuple[list[np.ndarray], Conditions, list[Numeric]]:
+def read_items(
+    items: DuckDBPyRelation, utterance_items: DuckDBPyRelation
+) -> tuple[list[np.ndarray], Conditions]:
+    """A column of item ids for each attribute, and which column each item is in."""
     of_items = items.order("item_id").select("attribute_id").fetchnumpy()["attribute_id"]
     attribute_ids, column_of_item = np.unique(np.asarray(of_items), return_inverse=True)
     kind = "utinyint" if len(of_items) < 2**8 else "usmallint" if len(of_items) < 2**16 else "integer"
     narrowed = [f"cast(item_{number} as {kind})" for number in attribute_ids]
     columns = _by_utterance(utterance_items.select(", ".join(["utterance_index", *narrowed])))
+    return columns, Conditions(column_of_item.tolist())
+
+
+def _read_attributes(
+    items: DuckDBPyRelation, utterance_items: DuckDBPyRelation, utterance_attributes: DuckDBPyRelation
+) -> tuple[list[np.ndarray], Conditions, list[Numeric]]:
+    columns, conditions = read_items(items, utterance_items)
     bins = items.filter("upper_edge is not null").aggregate(
         "attribute_id, list(item_id order by upper_edge), list(upper_edge order by upper_edge)"
     )
     numerics = []
     for attribute_id, item_ids, edges in sorted(bins.fetchall()):
         ranges = dict(zip(item_ids, pairwise([-np.inf, *edges[:-1], np.inf]), strict=True))
-        numerics.append(Numeric(attribute_id, len(columns), int(column_of_item[item_ids[0] - 1]), ranges))
+        numerics.append(Numeric(attribute_id, len(columns), conditions[item_ids[0]].column, ranges))
         [values] = _by_utterance(
             utterance_attributes.select(f"utterance_index, coalesce(attribute_{attribute_id}, 'nan')")
         )
         columns.append(compact(values))
-    return columns, Conditions(column_of_item.tolist()), numerics
+    return columns, conditions, numerics
 
 
 def read_watched(watched: DuckDBPyRelation, n: int) -> dict[int, np.ndarray]:
@@ -147,7 +155,7 @@ def read_watched(watched: DuckDBPyRelation, n: int) -> dict[int, np.ndarray]:
     return masks
 
 
-def _read_series(series: DuckDBPyRelation, scores: DuckDBPyRelation, n: int) -> Scores:
+def read_series(series: DuckDBPyRelation, scores: DuckDBPyRelation, n: int) -> Scores:
     measures, all_series, covers = Measures(), [], {}
     releases: dict[int, dict[int, Series]] = defaultdict(dict)
     denominators = {0: measures.position(np.ones(n, np.uint8))}
@@ -185,7 +193,7 @@ def _by_utterance(relation: DuckDBPyRelation, n: int = 0) -> list[np.ndarray]:
     return ordered
 
 
-def _padded_items(subgroups: DuckDBPyRelation) -> np.ndarray:
+def padded_items(subgroups: DuckDBPyRelation) -> np.ndarray:
     table = subgroups.select("subgroup_index", "item_ids").to_arrow_table()
     lengths = pc.list_value_length(table["item_ids"]).to_numpy()
     padded = np.zeros((len(lengths), max(1, lengths.max())), np.int32)

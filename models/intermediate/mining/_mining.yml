@@ -11,7 +11,9 @@ models:
   - name: int_watched
     description: One row for each watched group, with its label and its utterances.
   - name: int_frequent_itemsets
-    description: The miner. One row for each frequent subgroup, with its item ids and each series' sums.
+    description: The miner. One row for each frequent subgroup, with its item ids and its size.
+  - name: int_subgroup_sums
+    description: One row for each series and subgroup, with the sums of its terms and of their products.
   - name: int_subgroups
     description: "One row for each frequent subgroup: its lasting id, label and support."
   - name: int_subgroup_items

@@ -1,151 +1,132 @@
 -- The miner. docs/methods.md explains it.
--- The linter sees the loops as empty, and so misjudges their depth. -- noqa: disable=layout.indent
-{%- set layout = key_layout(ref('int_items')) %}
-{%- set measures = measure_layout(ref('int_series')) %}
-{%- set sums = measures.columns | list %}
+{#- Those with most values come first, as each of their items leaves fewest utterances. #}
+{%- set attributes = rows_of(
+    ref('int_items'),
+    'attribute_id, min(item_id), max(item_id), count(*) as n_items',
+    'where is_frequent group by attribute_id order by n_items desc, attribute_id'
+) %}
+{%- set attribute_ids = attributes | map('first') | list %}
 {%- set study = rows_of(ref('stg_study'), 'min_count, coalesce(max_length, 0)') | first | default([1, 0]) %}
 {%- set min_count, max_length = study %}
-{%- do refuse_too_many_subgroups(ref('int_utterance_items'), layout.fields, min_count, max_length) %}
-{%- set max_subgroups = var('max_subgroups') %}
-{%- set too_many = refuse(too_many_subgroups()) %}
+{%- do refuse_too_many_subgroups(ref('int_utterance_items'), attribute_ids, min_count, max_length) %}
 
 with recursive
 
-keyed as (
+-- The frequent items, at positions from 1 in the order of the search.
+items as materialized (
     select
-        {%- for word in layout.words %}
-            cast(0 as bigint)
-            {%- for field in layout.fields if field.word == word %}
-                {%- set code = '(item_' ~ field.attribute_id ~ ' - ' ~ field.base_id ~ ')' %}
-                + cast({{ code }} <= {{ field.n_codes }} as bigint) * {{ code }} * {{ 2 ** field.shift }}
-            {%- endfor %} as key_{{ word }},
-        {%- endfor %}
-        utterance_index
+        item_id,
+        n_utterances,
+        list_position(cast({{ attribute_ids }} as integer[]), attribute_id) - 1 as attribute_rank,
+        cast(row_number() over (order by attribute_rank, item_id) as usmallint) as item_position
+    from {{ ref('int_items') }}
+    where is_frequent
+),
+
+lookup as materialized (
+    select
+        list(item_id order by item_position) as item_ids,
+        list(attribute_rank order by item_position) as attribute_ranks
+    from items
+),
+
+-- One row, with a bit for each item and utterance.
+bit_sets as materialized (
+    select
+        item_bit_sets(
+            [
+                {%- for id, first_id, last_id, _ in attributes %}
+                    {%- set shift = attributes[:loop.index0] | map('last') | sum + 1 - first_id %}
+                    list(cast(if(item_{{ id }} <= {{ last_id }}, item_{{ id }} + {{ shift }}, 0) as usmallint)),
+                {%- endfor %}
+            ],
+            (select lookup.attribute_ranks from lookup)
+        ) as bits
     from {{ ref('int_utterance_items') }}
+    having count(*) > 0
 ),
 
--- One row for each combination of items that occurs.
-cells as (
+-- One row for each frequent subgroup. Each step finds those that are one item longer.
+itemsets as (
+    -- Anchor: the single items.
     select
-        {%- for word in layout.words %}
-            keyed.key_{{ word }},
-        {%- endfor %}
-        {%- for name, total in measures.columns.items() %}
-            {{ total }} as {{ name }}{{ ',' if not loop.last }}
-        {%- endfor %}
-    from {{ ref('int_scores') }}
-    inner join keyed using (utterance_index)
-    group by all
-),
-
--- Step s decides one attribute: `field` masks it, and `decided` masks it and those before.
-steps as (
-    select
-        {%- for word in layout.words %}
-            {%- set masks = [] %}
-            {%- for field in layout.fields %}{% do masks.append(field.mask if field.word == word else 0) %}{% endfor %}
-            cast({{ masks }} as bigint[])[step + 1] as field_{{ word }},
-            cast(list_sum(cast({{ masks }} as bigint[])[:step + 1]) as bigint) as decided_{{ word }},
-        {%- endfor %}
-        cast(step as tinyint) as step
-    from range({{ layout.fields | length }}) as positions (step)
-),
-
--- One row for each step, each frequent choice of the decided attributes, and each combination of the others.
-rolled as (
-    -- Anchor: nothing is decided.
-    select
-        cast(0 as tinyint) as step,
-        {{ 'cast(0 as tinyint) as n_items,' if max_length }}
-        *
-    from cells
+        cast(item_position as integer) as subgroup_index,
+        0 as parent_index,
+        [item_position] as item_positions,
+        item_position,
+        attribute_rank,
+        n_utterances
+    from items
 
     union all
 
     (
-        -- Working it out three times is faster than storing it.
-        with undecided as not materialized (
+        with level as (
             select
-                {%- for word in layout.words %}
-                    rolled.key_{{ word }} & steps.field_{{ word }} as code_{{ word }},
-                    rolled.key_{{ word }} & steps.decided_{{ word }} as prefix_{{ word }},
-                {%- endfor %}
-                rolled.*
-            from rolled
-            inner join steps using (step)
+                max(subgroup_index) as last_index,
+                list(subgroup_index) as subgroup_indexes,
+                list(item_positions) as item_positions
+            from itemsets
         ),
 
-        frequent_prefixes as (
-            select prefix_{{ layout.words | join(', prefix_') }}
-            from undecided
-            where
-                code_{{ layout.words | join(' + code_') }} > 0
-                {%- if max_length %}
-                    and n_items < {{ max_length }}
-                {%- endif %}
-            group by prefix_{{ layout.words | join(', prefix_') }}
-            having sum(n) >= {{ min_count }}
-            qualify if(count(*) over () > {{ max_subgroups }}, {{ too_many }}, true)
+        -- A subgroup is frequent only if its subsets are, so each takes only its siblings' last items.
+        candidates as (
+            select
+                list(itemsets.subgroup_index) as parent_indexes,
+                list(siblings.item_position) as added
+            from itemsets
+            inner join itemsets as siblings
+                on itemsets.parent_index = siblings.parent_index and itemsets.attribute_rank < siblings.attribute_rank
+            {%- if max_length %}
+                where len(itemsets.item_positions) < {{ max_length }}
+            {%- endif %}
+        ),
+
+        counted as (
+            select
+                level.last_index,
+                unnest(candidates.parent_indexes) as parent_index,
+                unnest(candidates.added) as item_position,
+                unnest(candidate_sizes(
+                    bit_sets.bits,
+                    level.item_positions,
+                    level.subgroup_indexes,
+                    candidates.parent_indexes,
+                    candidates.added
+                )) as n_utterances
+            from candidates
+            cross join level
+            cross join bit_sets
         )
 
-        -- Any value: rows that differ only in this attribute merge.
         select
-            step + 1 as step,
-            {{ 'n_items,' if max_length }}
-            {%- for word in layout.words %}
-                key_{{ word }} - code_{{ word }} as key_{{ word }},
-            {%- endfor %}
-            {%- for name in sums %}
-                sum({{ name }}) as {{ name }}{{ ',' if not loop.last }}
-            {%- endfor %}
-        from undecided
-        group by all
-
-        union all
-
-        -- This value, where the subgroup so far stays frequent.
-        select
-            undecided.step + 1 as step,
-            {{ 'n_items + 1 as n_items,' if max_length }}
-            {%- for word in layout.words %}
-                key_{{ word }},
-            {%- endfor %}
-            {{ sums | join(', ') }}
-        from undecided
-        semi join frequent_prefixes using (prefix_{{ layout.words | join(', prefix_') }})
+            cast(
+                counted.last_index + row_number() over (order by counted.item_position, counted.parent_index)
+                as integer
+            ) as new_index,
+            counted.parent_index,
+            list_append(itemsets.item_positions, counted.item_position) as item_positions,
+            counted.item_position,
+            items.attribute_rank,
+            counted.n_utterances
+        from counted
+        inner join itemsets on counted.parent_index = itemsets.subgroup_index
+        inner join items on counted.item_position = items.item_position
+        where counted.n_utterances >= {{ min_count }}
+        qualify if(new_index >= {{ var('max_subgroups') }}, {{ refuse(too_many_subgroups()) }}, true)
     )
-),
-
-itemsets as (
-    select
-        *,
-        list_filter(
-            cast([
-                {%- for field in layout.fields | sort(attribute='attribute_id') %}
-                    nullif((key_{{ field.word }} & {{ field.mask }}) >> {{ field.shift }}, 0) + {{ field.base_id }},
-                {%- endfor %}
-            ] as integer[]),
-            lambda item_id: item_id is not null
-        ) as item_ids
-    from rolled
-    where step = {{ layout.fields | length }}
 )
 
+-- The empty subgroup is 0, and each subgroup comes after all that it refines.
 select
-    -- The empty subgroup is 0, and each subgroup comes after all that it refines.
-    cast(row_number() over (order by len(item_ids), key_{{ layout.words | join(', key_') }}) - 1 as integer)
-        as subgroup_index,
-    item_ids,
-    {%- for name, term in [
-        ('sizes', 'size'),
-        ('numerators', 'numerator'),
-        ('denominators', 'denominator'),
-        ('numerator_squares', 'numerator * numerator'),
-        ('products', 'numerator * denominator'),
-        ('denominator_squares', 'denominator * denominator'),
-    ] %}
-        cast([{{ measures.series | map(attribute=term) | join(', ') }}] as double[]) as {{ name }},
-    {%- endfor %}
-    cast(n as bigint) as n_utterances
+    0 as subgroup_index,
+    cast([] as integer[]) as item_ids,
+    count(*) as n_utterances
+from {{ ref('int_utterance_items') }}
+union all
+select
+    itemsets.subgroup_index,
+    list_sort(list_select(lookup.item_ids, itemsets.item_positions)) as item_ids,
+    itemsets.n_utterances
 from itemsets
-qualify if(subgroup_index >= {{ max_subgroups }}, {{ too_many }}, true)
+cross join lookup

@@ -1,14 +1,5 @@
 with sums as (
-    select
-        subgroup_index,
-        cast(generate_subscripts(numerators, 1) as integer) as series_id,
-        cast(unnest(sizes) as bigint) as n_utterances,
-        unnest(numerators) as numerator,
-        unnest(denominators) as denominator,
-        unnest(numerator_squares) as numerator_square,
-        unnest(products) as product,
-        unnest(denominator_squares) as denominator_square
-    from {{ ref('int_frequent_itemsets') }}
+    select * from {{ ref('int_subgroup_sums') }}
 ),
 
 rates as (
@@ -25,7 +16,7 @@ moments as not materialized (
     select
         rates.series_id,
         rates.subgroup_index,
-        rates.n_utterances,
+        cast(rates.n_utterances as bigint) as n_utterances,
         rates.numerator,
         rates.denominator,
         rates.rate,

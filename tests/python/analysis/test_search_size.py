@@ -6,7 +6,7 @@ import pytest
 import by_definition
 from benchmarks import generated
 from factories import misheard
-from misheard_analysis.search_size import estimated_subgroups
+from misheard_analysis.mining.search_size import estimated_subgroups
 
 
 @pytest.mark.parametrize(("support", "max_length"), [(0.001, 9), (0.02, 9), (0.1, 9), (0.001, 2)])

@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 from benchmarks.simulated import Corpus, searched, statistics
-from misheard_analysis.statistics.bit_sums import bit_sums
 from misheard_analysis.statistics.contrasts import make_contrasts
-from misheard_analysis.statistics.product_sums import product_sums
 from misheard_analysis.statistics.series import Measures, Series
 from misheard_analysis.statistics.significance import run_tests
+from misheard_analysis.statistics.summing.bit_sums import bit_sums
+from misheard_analysis.statistics.summing.product_sums import product_sums
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ERRORS = "sentence_error_rate"

@@ -1,0 +1,1 @@
+"""What the miner, a recursive CTE, asks of NumPy."""

@@ -1,0 +1,56 @@
+"""Each series' sums in each frequent subgroup."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+from threadpoolctl import threadpool_limits
+
+from misheard_analysis.statistics.covers import Scores
+from misheard_analysis.statistics.series import Measures, Series
+from misheard_analysis.statistics.summing.bit_sums import bit_sums, is_worth_counting
+from misheard_analysis.statistics.summing.blocks import Blocks
+from misheard_analysis.statistics.summing.product_sums import product_sums
+from misheard_analysis.statistics.tables import padded_items, read_items, read_series
+
+_SUMS = ("n_utterances", "numerator", "denominator", "numerator_square", "product", "denominator_square")
+_SUBGROUPS_AT_ONCE = 32_768
+
+
+def subgroup_sums_table(
+    *,
+    series: DuckDBPyRelation,
+    scores: DuckDBPyRelation,
+    items: DuckDBPyRelation,
+    utterance_items: DuckDBPyRelation,
+    subgroups: DuckDBPyRelation,
+) -> pa.Table:
+    """The rows of `int_subgroup_sums`, from the models of these names."""
+    [(n,)] = utterance_items.aggregate("count(*)").fetchall()
+    scored, measures = read_series(series, scores, n), Measures()
+    positions = [list(map(measures.position, _terms(scored, each))) for each in scored.series]
+    blocks = Blocks(*read_items(items, utterance_items), measures.columns, np.array([0, n]))
+    mined = padded_items(subgroups)
+    sums = np.empty((len(blocks.measures), len(mined)))
+    block_sums = bit_sums if is_worth_counting(blocks) else product_sums
+    with threadpool_limits(1, "blas"):
+        for indexes, by_block in block_sums(blocks, mined, _SUBGROUPS_AT_ONCE):
+            sums[:, indexes] = by_block[:, 0]
+    indexes = np.arange(len(mined), dtype=np.int32)
+    return pa.concat_tables(
+        pa.table(
+            {"series_id": np.full(len(mined), each.series_id, np.int32), "subgroup_index": indexes}
+            | {name: sums[position] for name, position in zip(_SUMS, own, strict=True)}
+        )
+        for each, own in zip(scored.series, positions, strict=True)
+    )
+
+
+def _terms(scored: Scores, series: Series) -> Iterator[np.ndarray]:
+    """In the order of `_SUMS`. The products are for Welch's t."""
+    top, bottom = scored.measures[series.numerator], scored.measures[series.denominator]
+    yield from (scored.shared(series).view(np.uint8), top, bottom)
+    for left, right in ((top, top), (top, bottom), (bottom, bottom)):
+        kind = np.result_type(left, right)
+        yield np.multiply(left, right, dtype=f"u{2 * kind.itemsize}" if kind.kind == "u" else kind)

@@ -1,0 +1,1 @@
+"""Sums of many subgroups at once, for the miner and for the tests."""

@@ -1,0 +1,95 @@
+"""Counts subgroups' rows in their items' bit sets, skipping the words that a whole family has empty."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from misheard_analysis.statistics.summing.blocks import run_starts
+
+_WORDS_AT_ONCE = 32_768  # they stay in the processor's cache
+_WORDS_WORTH_A_LOOP = 4096
+_WORDS_WORTH_SKIPPING = 100_000
+
+
+class Families(NamedTuple):
+    """Subgroups that each add an item to a parent. Items are positions of bit sets, and 0 has every row.
+
+    `parents` are in sorted order, with ascending items and then 0. Each has `sizes` of the `added` in turn,
+    which come after its own.
+    """
+
+    parents: np.ndarray
+    sizes: np.ndarray
+    added: np.ndarray
+
+    def only(self, is_kept: np.ndarray) -> "Families":
+        return Families(self.parents[is_kept], self.sizes[is_kept], self.added[is_kept.repeat(self.sizes)])
+
+
+def bit_counts(bits: np.ndarray, families: Families, starts: np.ndarray) -> np.ndarray:
+    """For each subgroup, its bits from each of these words up to the next."""
+    parents, sizes, added = families
+    if not parents.shape[1] or len(added) * bits.shape[1] < _WORDS_WORTH_SKIPPING:
+        return _counted(bits, families, starts)
+    runs, ends = run_starts(parents[:, 0]), np.append(0, sizes.cumsum())
+    counts = np.empty((len(added), len(starts)), np.uint32)
+    is_left = np.ones(len(parents), bool)
+    for run in np.flatnonzero(np.diff(ends[runs]) * bits.shape[1] >= _WORDS_WORTH_SKIPPING).tolist():
+        first, last = runs[run : run + 2]
+        item, own = parents[first, 0], slice(ends[first], ends[last])
+        is_kept = bits[item] != 0
+        is_kept[starts] = True
+        n_kept = np.count_nonzero(is_kept)
+        n_skipped = (own.stop - own.start) * (len(is_kept) - n_kept)
+        if n_skipped > (len(bits) - int(item)) * n_kept + _WORDS_WORTH_SKIPPING:
+            words = np.flatnonzero(is_kept)
+            within = bits[item:].take(words, axis=1)
+            within[1:] &= within[0]
+            rest = Families(
+                np.maximum(parents[first:last, 1:], item) - item, sizes[first:last], added[own] - item
+            )
+            counts[own] = bit_counts(within, rest, np.searchsorted(words, starts))
+            is_left[first:last] = False
+    counts[is_left.repeat(sizes)] = _counted(bits, families.only(is_left), starts)
+    return counts
+
+
+def _counted(bits: np.ndarray, families: Families, starts: np.ndarray) -> np.ndarray:
+    longest = int(np.diff(starts, append=bits.shape[1]).max()) * 64
+    counts = np.empty((len(families.added), len(starts)), np.uint16 if longest < 2**16 else np.uint32)
+    count = _count_one_by_one if bits.shape[1] > _WORDS_WORTH_A_LOOP else _count_together
+    count(bits, families, starts, counts)
+    return counts
+
+
+def _count_together(bits: np.ndarray, families: Families, starts: np.ndarray, counts: np.ndarray) -> None:
+    parents, sizes, added = families
+    step, ends = _WORDS_AT_ONCE // bits.shape[1], np.append(0, sizes.cumsum())
+    parent_of = (np.arange(len(parents)) % step).repeat(sizes)
+    for first in range(0, len(parents), step):
+        columns = [column for column in parents[first : first + step].T if column.any()]
+        shared = bits.take(columns.pop() if columns else np.zeros(min(step, len(parents)), int), axis=0)
+        for column in columns:
+            shared &= bits.take(column, axis=0)
+        end = ends[min(first + step, len(parents))]
+        for start in range(ends[first], end, step):
+            part = slice(start, min(start + step, end))
+            members = bits.take(added[part], axis=0)
+            members &= shared.take(parent_of[part], axis=0)
+            np.add.reduceat(np.bitwise_count(members), starts, 1, counts.dtype, counts[part])
+
+
+def _count_one_by_one(bits: np.ndarray, families: Families, starts: np.ndarray, counts: np.ndarray) -> None:
+    """Long bit sets are not worth copying side by side."""
+    shared, members = np.empty((2, bits.shape[1]), bits.dtype)
+    ones = np.empty(bits.shape[1], np.uint8)
+    added, ends = families.added.tolist(), [0, *families.sizes.cumsum().tolist()]
+    for items, own in zip(families.parents.tolist(), pairwise(ends), strict=True):
+        first, *others = [item for item in items if item] or [0]
+        parent = bits[first]
+        for item in others:
+            parent = np.bitwise_and(parent, bits[item], shared)
+        for at in range(*own):
+            np.bitwise_count(np.bitwise_and(parent, bits[added[at]], members), ones)
+            np.add.reduceat(ones, starts, 0, counts.dtype, counts[at])

@@ -1,0 +1,65 @@
+"""A bit set for each condition, with like rows together so that many words are empty."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+
+from misheard_analysis.statistics.summing.blocks import Blocks
+
+_WORD = 64
+_MAX_CLUSTERS = 2**16  # NumPy sorts such keys by radix
+
+
+def bit_sets(blocks: Blocks, ids: np.ndarray, layers: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The bit sets of ranked conditions, and the word at which each block of each layer starts.
+
+    A layer is a mask of rows. A bit set runs over each layer's rows in turn.
+    """
+    conditions = [blocks.conditions[each] for each in ids.tolist()]
+    by_column = [
+        (blocks.columns[column], list(positions))
+        for column, positions in groupby(range(1, len(ids)), lambda position: conditions[position].column)
+    ]
+    order = _clustered(blocks, [(values, ids[at]) for values, at in by_column if conditions[at[0]].item])
+    parts, sizes = [], []
+    for layer in layers:
+        rows, is_row, n_words = _padded(blocks, order, layer)
+        bits = np.tile(np.packbits(is_row), (len(ids), 1))
+        for values, positions in by_column:
+            in_order = values.take(rows)
+            for position in positions:
+                bits[position] &= np.packbits(conditions[position].holds(in_order))
+        parts.append(bits.view(np.uint64))
+        sizes += n_words.tolist()
+    return np.hstack(parts), np.cumsum([0, *sizes[:-1]])
+
+
+def _clustered(blocks: Blocks, attributes: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """An order of the rows: by block, and then by their items of the first few attributes."""
+    n_clusters = len(blocks.block_starts) - 1
+    keys = np.arange(n_clusters, dtype=np.uint16).repeat(np.diff(blocks.block_starts))
+    for values, items in attributes:
+        n_codes = min(len(items) + 1, _MAX_CLUSTERS // n_clusters, _MAX_CLUSTERS - 1)
+        if n_codes < 2:
+            break
+        codes = np.zeros(blocks.conditions.n_items + 1, np.uint16)
+        codes[items] = np.arange(1, len(items) + 1) * n_codes // (len(items) + 1)
+        keys *= n_codes
+        keys += codes.take(values)
+        n_clusters *= n_codes
+    return np.argsort(keys, kind="stable").astype(np.int32)
+
+
+def _padded(
+    blocks: Blocks, order: np.ndarray, layer: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The layer's rows with each block filled up to whole words; which are real; and each block's words."""
+    places = np.flatnonzero(layer.take(order))
+    sizes = np.diff(np.searchsorted(places, blocks.block_starts))
+    n_words = np.maximum(-(-sizes // _WORD), 1)
+    lengths = np.column_stack([sizes, n_words * _WORD - sizes]).ravel()
+    is_row = np.repeat(np.resize([True, False], len(lengths)), lengths)
+    rows = np.zeros(len(is_row), np.intp)
+    rows[is_row] = order.take(places)
+    return rows, is_row, n_words

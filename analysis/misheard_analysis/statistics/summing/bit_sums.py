@@ -1,0 +1,53 @@
+"""Every subgroup's sums within each block, by counting bits. For terms that are small counts.
+
+Each binary digit of each measure is a layer: the rows where that digit is 1 (or 0, if those are fewer).
+A subgroup's sum is a weighted count of its rows in each layer.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from misheard_analysis.statistics.summing.bit_counts import Families, bit_counts
+from misheard_analysis.statistics.summing.bit_sets import bit_sets
+from misheard_analysis.statistics.summing.blocks import Blocks, ranked
+
+
+def is_worth_counting(blocks: Blocks) -> bool:
+    """Matrix products cost about as much as ten layers of all the rows."""
+    if not blocks.has_only_counts:
+        return False
+    return bool(sum(np.count_nonzero(layer) for layer, _ in _layers(blocks)) <= 10 * len(blocks) + 100_000)
+
+
+def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield some subgroups' indexes with their sums, of shape (measures, blocks, subgroups)."""
+    ids, parents = ranked(blocks.conditions, subgroups)
+    added = parents.max(axis=1)
+    parents[parents == added[:, None]] = 0
+    bits, starts = bit_sets(blocks, ids, (layer for layer, _ in _layers(blocks)))
+    weights = np.hstack([weights for _, weights in _layers(blocks)]).astype(blocks.precision)
+    order = np.lexsort(parents.T[::-1])
+    for start in range(0, len(order), batch):
+        indexes = order[start : start + batch]
+        own = parents[indexes]
+        firsts = np.flatnonzero(np.append(True, (own[1:] != own[:-1]).any(axis=1)))
+        families = Families(own[firsts], np.diff(firsts, append=len(own)), added[indexes])
+        counts = bit_counts(bits, families, starts)
+        by_layer = counts.T.astype(weights.dtype, order="C").reshape(weights.shape[1], -1)
+        yield indexes, (weights @ by_layer).reshape(len(weights), -1, len(indexes))
+
+
+def _layers(blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each layer's rows, and a column of what one of them adds to each measure. The last has every row."""
+    unit = np.eye(len(blocks.measures))[:, :, None]
+    of_every_row = np.zeros_like(unit[0])
+    for position, column in enumerate(blocks.measures):
+        for digit in range(int(column.max()).bit_length()):
+            layer, weights = column & (1 << digit) != 0, unit[position] * 2**digit
+            if 2 * np.count_nonzero(layer) > len(layer):
+                of_every_row += weights
+                layer, weights = ~layer, -weights
+            if layer.any():
+                yield layer, weights
+    yield np.ones(len(blocks), bool), of_every_row
