@@ -1,20 +1,28 @@
-"""False word findings, their power, and how many wrong references are caught: `python -m benchmarks.words`.
+"""False word findings, their power, wrong references caught, and the cost: `python -m benchmarks.words`.
 
 Prints the figures of docs/errors.md, and exits with 1 if a target is missed.
 """
 
+import os
 import sys
+import tempfile
+import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import yaml
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from scipy.special import expit
 
+from benchmarks.measuring import MISHEARD, measure
 from benchmarks.real_data import REAL_DATA
+from misheard.queries import answers, causes
+from misheard.queries.marts import Marts
 from misheard_analysis.words.causes import causes_table
 from misheard_analysis.words.suspects import suspects_table
 from misheard_ingest.scoring.scorer import score
@@ -24,6 +32,7 @@ N_RUNS = 300
 MAX_FALSE_RUNS = 0.07
 MIN_CAUGHT = 0.7
 CHANGED_SHARE = 0.05
+MAX_ADDED_TIME = 0.2
 
 
 def staged(
@@ -159,6 +168,45 @@ def caught(references: list[str], hypotheses: list[list[str]], replacement: str,
     return [float(each[changed].mean()) for each in (in_top, found["is_suspect"], is_restored)]
 
 
+def write_study(folder: Path, n_utterances: int) -> Path:
+    world = World(n_utterances, n_utterances // 50, n_utterances, 20_000, planted_share=0.03)
+    references, hypotheses, speakers = world.texts(0, n_models=3)
+    outputs = {f"model{number}": texts for number, texts in enumerate(hypotheses)}
+    table = pd.DataFrame({"speaker": speakers, "reference": references, **outputs})
+    table.rename_axis("id").reset_index().to_parquet(folder / "utterances.parquet")
+    study = {
+        "utterances": {
+            "path": "utterances.parquet",
+            "id": "id",
+            "speaker": "speaker",
+            "reference": "reference",
+        },
+        "models": {name: {"hypothesis": name} for name in outputs},
+        "normalizer": "basic",
+    }
+    (folder / "study.yml").write_text(yaml.safe_dump(study), encoding="utf-8")
+    return folder / "study.yml"
+
+
+def added_time(study: Path, db: Path) -> float:
+    """The CPU time of the two Python models and the summary's queries, over that of the rest of a run."""
+    before = os.times()
+    measure(MISHEARD, "run", study, "--db", db)
+    after = os.times()
+    whole = after.children_user + after.children_system - before.children_user - before.children_system
+    with Marts(db) as marts:
+        raw = {name: marts.connection.table(f"raw.{name}") for name in ("transcripts", "utterances")}
+        found = [answers.weaknesses(marts, model, marts.metric()) for model in marts.models]
+        started = time.process_time()
+        causes_table(**raw)
+        suspects_table(**raw)
+        causes.about_suspects(marts, found)
+        for model in marts.models:
+            causes.of_model(marts, model)
+        own = time.process_time() - started
+    return own / (whole - own)
+
+
 def main() -> int:
     is_met = True
     for name, world in WORLDS.items():
@@ -169,9 +217,8 @@ def main() -> int:
         world = World(planted_share=share)
         runs = [world.confirmed(seed) for seed in range(20)]
         for planted in (("missed", f"w{world.n_words}"), ("invented", "good bye")):
-            print(
-                f"{planted[0]} in {share:.1%} of utterances: found in {sum(planted in run for run in runs)} of 20"
-            )
+            n_found = sum(planted in run for run in runs)
+            print(f"{planted[0]} in {share:.1%} of utterances: found in {n_found} of {len(runs)} runs")
     texts = artie()
     for replacement in ("any word", "a common word", "a like word"):
         shares = np.array([caught(*texts, replacement, seed) for seed in range(10)])
@@ -181,6 +228,12 @@ def main() -> int:
             f"{marked:.0%} marked, {restored:.0%} restored"
         )
         is_met &= top >= MIN_CAUGHT
+    with tempfile.TemporaryDirectory() as folder:
+        studies = {name: REAL_DATA / name / "study.yml" for name in ("edacc", "afrispeech")}
+        for name, study in (studies | {"100,000 generated": write_study(Path(folder), 100_000)}).items():
+            added = added_time(study, Path(folder) / "timed.duckdb")
+            print(f"{name}: adds {added:.0%} to a run's CPU time")
+            is_met &= added <= MAX_ADDED_TIME
     return int(not is_met)
 
 

@@ -83,7 +83,11 @@ def of_difference(
         lines.append(
             f"Without {counted(suspects['n_suspects'], 'suspect reference')} it is "
             f"{wording.points(suspects['difference_without'], metric)}, "
-            + ("which changes the conclusion." if suspects["would_change"] else "so the conclusion stands.")
+            + (
+                "which changes the conclusion: check them."
+                if suspects["would_change"]
+                else "with the same conclusion."
+            )
         )
     return Causes(lines, kinds, phrases, suspects)
 
@@ -107,7 +111,7 @@ def about_suspects(marts: Marts, found: list[Weaknesses]) -> str | None:
     }
     start = f"{n:,} may be wrong (see suspect_references)"
     if changed := [name for name, row in checks.items() if row and row["would_change"]]:
-        return f"{start}; {' and '.join(changed)} would not stand without them"
+        return f"{start}; {' and '.join(changed)} would change without them"
     return f"{start}; the first findings stand without them" if checks else start
 
 
@@ -136,7 +140,8 @@ def _kind(row: Row) -> str:
     name = _NAMES[kind]
     if row["written_over"]:
         name = f"words written over {' and '.join(row['written_over'].rsplit(', ', 1))}"
-    return f'{name} ({_how_often(share)} "{row["example"]}")' if share >= _MIN_EXAMPLE_SHARE else name
+    has_example = row["example"] and share >= _MIN_EXAMPLE_SHARE
+    return f'{name} ({_how_often(share)} "{row["example"]}")' if has_example else name
 
 
 def _kind_in_difference(row: Row, phrases: list[Row], metric: Metric, is_gain: bool) -> str:

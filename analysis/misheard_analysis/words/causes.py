@@ -10,10 +10,11 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from misheard_analysis.words.errors import Errors
-from misheard_analysis.words.findings import Finding, Search, Units
+from misheard_analysis.words.findings import Finding, Search
 from misheard_analysis.words.kinds import Flags, Kind, kinds_of
 from misheard_analysis.words.phrases import SIDES, Side, WrongWords
 from misheard_analysis.words.reading import Transcripts
+from misheard_analysis.words.units import Units
 
 Row = dict[str, Any]
 _SCHEMA = pa.schema(
@@ -27,14 +28,6 @@ _SCHEMA = pa.schema(
         "utterance_errors": pa.list_(pa.int32()),
     }
 )
-_ALONE = "~hash(utterance_index)"
-_UNITS = (
-    f"if(speaker is null, {_ALONE}, hash(speaker))",
-    # A reference of a word or two is the phrase itself, and no sentence around it.
-    "case when prompt is not null then hash(prompt) "
-    f"when normalized_reference like '% % %' then hash(normalized_reference) else {_ALONE} end",
-    f"if(recording is null, {_ALONE}, hash(recording))",
-)
 _TAG = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
 _MIN_SHARE_OF_SOUNDS = 0.1
 
@@ -43,9 +36,7 @@ def causes_table(*, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation)
     study = Transcripts(transcripts, utterances)
     if not study.model_ids:
         return _SCHEMA.empty_table()
-    speakers, *others = study.codes(*_UNITS)
-    # A unit that every utterance shares sets none apart, and one that none share adds nothing.
-    units = Units(speakers, [unit for unit in others if 0 < unit.max() < len(unit) - 1])
+    units = Units(study)
     unfolded = {model_id: study.errors(model_id) for model_id in study.model_ids}
     models = [_Model(study, model_id, errors, units) for model_id, errors in unfolded.items()]
     # Every model is counted on every confirmed phrase, so that two can be compared on it.
@@ -107,15 +98,19 @@ class _Model:
 
     def _about_non_speech(self, utterances: np.ndarray, n_errors: np.ndarray) -> Row:
         """What is written most, as the model wrote it, and what the references say was there."""
-        [hypotheses] = self._study.of_model(self._model_id, "if(reference_words < 9, hypothesis, '')")
-        [references] = self._study.of_utterances("if(length(normalized_reference) < 99, reference, '')")
+        [hypotheses] = self._study.of_model(self._model_id, "coalesce(hypothesis, normalized_hypothesis)")
+        [references] = self._study.of_utterances("reference")
         written = Counter[str]()
         for hypothesis, n in zip(hypotheses.take(utterances).to_pylist(), n_errors.tolist(), strict=True):
             written[hypothesis.strip().rstrip(".!?,。")] += n
         sounds = Counter(_sound(reference or "") for reference in references.take(utterances).to_pylist())
         main = [name for name, n in sounds.most_common() if n >= _MIN_SHARE_OF_SOUNDS * len(utterances)]
         example, n = min(written.items(), key=lambda item: (-item[1], item[0]))
-        return {"example": example, "example_share": n / written.total(), "written_over": ", ".join(main)}
+        return {
+            "example": example or None,
+            "example_share": n / written.total(),
+            "written_over": ", ".join(main),
+        }
 
 
 def _sound(reference: str) -> str:

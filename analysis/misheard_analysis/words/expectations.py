@@ -8,10 +8,12 @@ from scipy.special import betainc, gammainc
 from misheard_analysis.words.errors import Errors
 from misheard_analysis.words.phrases import MIN_TIMES, Phrases, WrongWords
 
-FAR_MORE = 2  # words always differ somewhat, so the test is against twice the expected odds
+# Words always differ somewhat, so each is tested against a multiple of what is expected.
+_MISS_ODDS, _INVENTION_RATE = 1.5, 2
 _PRIOR_WORDS = 2
 _SPEAKER_PRIOR_WORDS = 20
 _CLASS_PRIOR = 1  # words
+_UNSEEN_TIMES = 2
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,9 @@ class Expected:
         """Binomial where there are chances, and else Poisson. Errors that come in clumps count as fewer."""
         expected, clumps = self.times[rows], times / clumping
         if self.chances is None:
-            return np.asarray(gammainc(clumps, np.maximum(FAR_MORE * expected / clumping, 1)))
+            return np.asarray(gammainc(clumps, np.maximum(_INVENTION_RATE * expected / clumping, 1)))
         chances = self.chances[rows]
-        rate = FAR_MORE * expected / (chances + (FAR_MORE - 1) * expected)
+        rate = _MISS_ODDS * expected / (chances + (_MISS_ODDS - 1) * expected)
         return np.asarray(betainc(clumps, (chances - times) / clumping + 1, rate))
 
 
@@ -72,20 +74,24 @@ class Misses:
 class Inventions:
     """A model's wrong words are shared among all words, by how common each is in the references."""
 
-    def __init__(self, errors: Errors, wrong: WrongWords, n_words: int) -> None:
+    def __init__(self, errors: Errors, wrong: WrongWords, readings_per_word: float, n_words: int) -> None:
+        # A few sentences, read many times, leave out even common words.
+        self._unseen = _UNSEEN_TIMES * readings_per_word
         said = np.bincount(errors.reference.words, minlength=n_words)
         written = np.bincount(wrong.words, minlength=n_words)
         is_used, classes = said + written > 0, _classes(said)
         self._n_said, self._n_used = max(len(errors.reference.words), 1), int(is_used.sum())
         self._shares = written / max(len(wrong.words), 1)
         of_class = _of_others(classes, written) / (_of_others(classes, is_used) + _CLASS_PRIOR)
-        by_frequency = said * len(wrong.words) / self._n_said
+        by_frequency = (said + self._unseen) * len(wrong.words) / self._n_said
         self._of_word = np.maximum.reduce([of_class, by_frequency, np.ones(n_words)])
 
     def expected(self, phrases: Phrases) -> Expected:
         if phrases.length == 1:
             return Expected(self._of_word[phrases.words[:, 0]], None, self._n_used)
-        share = np.maximum(phrases.in_references() / self._n_said, self._shares[phrases.words].prod(axis=1))
+        share = np.maximum(
+            (phrases.in_references() + self._unseen) / self._n_said, self._shares[phrases.words].prod(axis=1)
+        )
         return Expected(np.maximum(share * phrases.n_wrong, 1), None, phrases.n_wrong)
 
 

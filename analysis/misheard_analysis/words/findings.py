@@ -7,23 +7,11 @@ import numpy as np
 from misheard_analysis.words.errors import Errors
 from misheard_analysis.words.expectations import Expected, Inventions, Misses
 from misheard_analysis.words.phrases import SIDES, Side, WrongWords, covered, frequent_phrases
+from misheard_analysis.words.units import Units
 
 LEVEL = 0.05
 _LEAD_LEVEL = 0.001  # before allowing for the search
 _MAX_LEADS = 10
-
-
-@dataclass(frozen=True)
-class Units:
-    """What utterances share, as a number for each: its speaker, then its prompt and its recording."""
-
-    speakers: np.ndarray
-    others: list[np.ndarray]
-
-    def clumping(self, utterances: np.ndarray) -> float:
-        """How many of these errors share a unit with a typical one, by the unit for which that is most."""
-        sizes = (np.unique(unit[utterances], return_counts=True)[1] for unit in (self.speakers, *self.others))
-        return max(float(each @ each) for each in sizes) / len(utterances)
 
 
 @dataclass(frozen=True)
@@ -57,7 +45,7 @@ class Search:
         self._usual = (
             Misses(errors, wrong, units.speakers, n_words)
             if side == "missed"
-            else Inventions(errors, wrong, n_words)
+            else Inventions(errors, wrong, units.readings_per_word, n_words)
         )
 
     def findings(self) -> list[Finding]:

@@ -89,5 +89,5 @@ models:
       - {name: difference_without, description: The same on the other utterances. NULL if none is left.}
       - name: would_change
         description: >-
-          True where only one of the two is clear of 0, or their signs are clearly opposite, by a plain 95%
-          interval across speakers.
+          True where a clear difference goes, halves or reverses, or one appears. Clear means that a plain 95%
+          interval across speakers excludes 0.

@@ -89,7 +89,8 @@ select
     ) as n_suspects,
     kept.effect as difference,
     dropped.effect as difference_without,
-    kept.clear_sign != coalesce(dropped.clear_sign, 0) as would_change
+    kept.clear_sign != coalesce(dropped.clear_sign, 0)
+    or (kept.clear_sign != 0 and abs(dropped.effect) < abs(kept.effect) / 2) as would_change
 from verdicts as kept
 left join verdicts as dropped on not dropped.keeps_suspects
 where kept.keeps_suspects
