@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from misheard.queries import wording
 from misheard.queries.marts import Marts, Metric
+from misheard_ingest.notes import counted
 
 _TERM_COUNTS = ("n_said", "n_missed", "n_invented")
 
@@ -40,7 +41,7 @@ def worst_classes(marts: Marts, model: str, limit: int, *, of_slots: bool) -> Ta
             row["class"],
             f"{row['n_true']:,}",
             *(_share(row[column]) for column in ("precision", "recall", "f1")),
-            f"{row['mistaken_for']} ({row['n_mistaken_for']:,})",
+            f"{row['mistaken_for']}, {counted(row['n_mistaken_for'], 'time')}",
         ]
         for row in worst
     ]

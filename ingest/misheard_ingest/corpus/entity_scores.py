@@ -123,13 +123,15 @@ def _spans(entity: Entity, reference: str) -> list[tagged_words.Span]:
 
 
 def _read_terms(aligned: Aligned, path: Path, notes: list[Note]) -> TermList:
-    listed = list(dict.fromkeys(line for _, line in numbered_lines(path)))
+    listed = list(dict.fromkeys(line for _, line in numbered_lines(path, comment="# ")))
     normalizers = list(map(aligned.normalizer, sorted(set(map(aligned.language, aligned.sample)))))
     forms = [(term, normalize(term)) for term in listed for normalize in normalizers]
     readable = {term for term, words in forms if words}
     if lost := [term for term in listed if term not in readable]:
         text = f"{counted(len(lost), 'term')} left out, for normalising leaves no word: {some(lost)}"
         notes.append(Note("scoring", shown(path), len(lost), text, True))
+    if not readable:
+        raise InputError(f"{shown(path)} has no terms. Give one word or phrase a line.")
     return TermList(forms)
 
 
@@ -139,11 +141,9 @@ def term_scores(
     """Each model's missed and said terms by utterance, and its rows of raw.term_outcomes."""
     terms = _read_terms(aligned, path, notes)
     usual = list(map(terms.mentions, aligned.normalized))
-    file = shown(path)
-    if not (n_said := len({each.term for row in usual for each in row})):
-        raise InputError(f"{file}: no reference has any of its terms. Give one word or phrase a line.")
+    n_said = len({each.term for row in usual for each in row})
     text = f"the references have {n_said:,} of its {counted(len(terms.names), 'term')}"
-    notes.append(Note("scoring", file, n_said, text))
+    notes.append(Note("scoring", shown(path), n_said, text, not n_said))
     scores = {}
     for model in aligned.models:
         own: Terms = []

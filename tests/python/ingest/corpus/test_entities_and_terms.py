@@ -132,12 +132,12 @@ def test_numbers_need_no_tags(tmp_path):
         ("metrics: [{entity_wer: PERSONS}]", "no entity is tagged 'PERSONS'. Did you mean 'PERSON'?"),
         ("metrics: [{entity_wer: NUMBER}]", "no normalised reference has such a word"),
         ("metrics: [term_error_rate]", "term_error_rate needs `terms`"),
-        ("terms: terms.txt", "terms.txt: no reference has any of its terms"),
+        ("terms: terms.txt", "terms.txt has no terms"),
         ("terms: absent.txt", "absent.txt"),
     ],
 )
 def test_a_metric_with_nothing_to_count_is_refused(tmp_path, settings, message):
-    given = files("ask Anne", "ask", [{"type": "PERSON", "text": "Anne"}], "Acme")
+    given = files("ask Anne", "ask", [{"type": "PERSON", "text": "Anne"}], "# none yet")
     assert message in refusal(tmp_path, STUDY + settings, given)
 
 
