@@ -34,6 +34,7 @@ def history_table(
     utterance_items: DuckDBPyRelation,
     utterance_attributes: DuckDBPyRelation,
     utterances: DuckDBPyRelation,
+    subgroups: DuckDBPyRelation,
     watched: DuckDBPyRelation,
     effects: DuckDBPyRelation,
 ) -> pa.Table:
@@ -45,7 +46,7 @@ def history_table(
         )
         members, measurer = read_watched(watched, len(given.speaker_keys)), Measurer(given, scored)
         names = watched.select("watch_id, subgroup_id, subgroup").order("watch_id").fetchall()
-        [(whole_id,)] = effects.filter("role = 'overall'").aggregate("any_value(subgroup_id)").fetchall()
+        [(whole_id,)] = subgroups.filter("n_items = 0").select("subgroup_id").fetchall()
         weak = effects.filter(_WEAK).to_arrow_table().to_pylist()
         with threadpool_limits(1, "blas"):
             for releases in scored.releases:

@@ -10,6 +10,7 @@ def model(dbt, session):
         utterance_items=dbt.ref("int_utterance_items"),
         utterance_attributes=dbt.ref("stg_utterance_attributes"),
         utterances=dbt.ref("stg_utterances"),
+        subgroups=dbt.ref("int_subgroups"),
         watched=dbt.ref("int_watched"),
         effects=dbt.ref("int_effects"),
     )

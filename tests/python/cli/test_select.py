@@ -7,14 +7,22 @@ import pandas as pd
 import pytest
 
 import misheard
+from benchmarks.selection import ratios
 from raw_studies import command, run
 from release_series import people, write_series
+
+WORDS = "the a and to of in is it that was you for on with"
+
+
+def sentences(n, seed):
+    random, words = np.random.default_rng(seed), ["the", "a", "and", "to", "of", "in", "is", "it", "that", "was", "you", "for", "on", "with"]
+    return [" ".join(random.choice(words, length)) for length in random.integers(2, 20, n)]
 
 
 @pytest.fixture(scope="module")
 def db(tmp_path_factory):
     table = people()
-    table["text"] = [" ".join(["word"] * n) for n in np.random.default_rng(1).integers(2, 20, len(table))]
+    table["text"] = sentences(len(table), seed=1)
     rates = 0.1 + 0.4 * (table.accent == "north") + 0.25 * (table.text.str.count(" ") >= 15)
     utterances = {"path": "utterances.csv", "id": "id", "speaker": "speaker", "reference": "text"}
     folder = tmp_path_factory.mktemp("select")
@@ -27,7 +35,7 @@ def db(tmp_path_factory):
 def pool():
     """Its first 300 speakers are the test set's. Its accents are in capitals, and one speaker never stops."""
     table = people(6000, 600, seed=2).assign(accent=lambda table: table.accent.str.upper(), code="007")
-    table["text"] = [" ".join(["word"] * n) for n in np.random.default_rng(3).integers(2, 20, len(table))]
+    table["text"] = sentences(len(table), seed=3)
     table.loc[:99, "speaker"] = table.speaker.str.upper()
     table.loc[5000:, ["speaker", "accent"]] = "talker", "NORTH"
     return table.astype(str)
@@ -83,6 +91,4 @@ def test_the_api_takes_a_dataframe_and_gives_the_same_rows(db, pool, tmp_path):
 
 
 def test_a_selected_tenth_of_unseen_speakers_is_far_harder_than_a_random_one(real_data, tmp_path):
-    from benchmarks.selection import ratios
-
     assert np.median(list(ratios(real_data / "afrispeech", tmp_path, seed=0).values())) >= 1.5
