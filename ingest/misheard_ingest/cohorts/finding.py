@@ -9,14 +9,16 @@ import pyarrow.compute as pc
 from misheard_ingest.audio.features import SOUND_PRINT
 from misheard_ingest.audio.sound_print import N_BANDS, as_rows
 from misheard_ingest.cohorts.describing import TRAITS, Measures, descriptions, told_apart
-from misheard_ingest.cohorts.grouping import Codes, clusters, pooled, voice_space
+from misheard_ingest.cohorts.grouping import Codes, Rows, clusters, pooled, voice_space
 from misheard_ingest.cohorts.names import VOICE_PRINT
 
 Columns = Mapping[str, pa.ChunkedArray]
 
-_MOST_VOICES, _MOST_CONDITIONS = 6, 5
+_MOST_VOICES, _MOST_CONDITIONS = 8, 5
 _CLIPS_A_COHORT, _SPEAKERS_A_COHORT = 20, 5  # on average, at the least
+_OF_THE_VOICE = ("median_pitch_hz", "speaking_rate_trimmed")
 _OF_THE_RECORDING = ("snr_db", "bandwidth_hz", "loudness_db")
+_LEAST = 0.5  # words a second: a clip without words is no slower than that
 _BACKGROUND_BANDS, _BACKGROUND_STEP_DB = 4, 12
 
 
@@ -31,8 +33,12 @@ def voices(measured: Columns, speakers: pa.ChunkedArray | None) -> pa.ChunkedArr
     known = speakers.take(order).combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
     owners = np.where(known < 0, known.max() + 1 + np.arange(len(order)), known)
     most = min(_MOST_VOICES, len(order) // _CLIPS_A_COHORT, len(np.unique(owners)) // _SPEAKERS_A_COHORT)
-    cohorts = clusters(pooled(voice_space(as_rows(prints.take(order).to_pylist())), owners), most)
-    names = told_apart(descriptions(cohorts, _measures(measured, order)), cohorts)
+    measures = _measures(measured, order)
+    # A print says little of pace. Twice the pace or pitch counts about as much as another timbre.
+    doublings = [np.log2(_filled(measures[name]).clip(_LEAST)) for name in _OF_THE_VOICE if name in measures]
+    timbre = voice_space(as_rows(prints.take(order).to_pylist()))
+    cohorts = clusters(pooled(np.column_stack([timbre, *doublings]), owners), most)
+    names = told_apart(descriptions(cohorts, measures), cohorts)
     return _labels(len(prints), order, [names[cohort] for cohort in cohorts.tolist()])
 
 
@@ -46,9 +52,7 @@ def conditions(measured: Columns) -> pa.ChunkedArray:
     colour = background.reshape(len(order), _BACKGROUND_BANDS, -1).mean(axis=2)
     # In steps that can be heard, so that a measure which hardly varies hardly counts.
     columns = [(colour - colour.mean(axis=1, keepdims=True)) / _BACKGROUND_STEP_DB]
-    for name, values in measures.items():
-        if (is_known := ~np.isnan(values)).any():
-            columns.append(np.where(is_known, values, np.median(values[is_known])) / TRAITS[name].step)
+    columns += [_filled(values) / TRAITS[name].step for name, values in measures.items()]
     cohorts = clusters(np.column_stack(columns), min(_MOST_CONDITIONS, len(order) // _CLIPS_A_COHORT))
     names = descriptions(cohorts, measures)
     return _labels(len(prints), order, [names[cohort] for cohort in cohorts.tolist()])
@@ -63,6 +67,12 @@ def _by_content(*keys: pa.ChunkedArray) -> Codes:
 
 def _measures(measured: Columns, order: Codes) -> Measures:
     return {name: measured[name].to_numpy()[order] for name in TRAITS if name in measured}
+
+
+def _filled(values: Rows) -> Rows:
+    """With the median where a clip could not be measured."""
+    is_known = ~np.isnan(values)
+    return np.where(is_known, values, np.median(values[is_known]) if is_known.any() else 0)
 
 
 def _labels(n: int, order: Codes, names: list[str]) -> pa.ChunkedArray:
