@@ -46,6 +46,7 @@ _TAG = re.compile(
     r"<[^\s<>][^<>]{0,200}+>|(?<!\S)(?:![A-Z_]{3,}|%[A-Z]{2,}|\+\+\w+\+\+)(?!\S)"  # <unk>, !SIL, %HESITATION
 )
 _BRACKETED = re.compile(r"[\[{【［][^\[\]{}【】［］]*+[\]}】］]|[(（][^()（）]*+[)）]|\*[^*\d]{1,40}+\*")
+_BEST_GUESS = re.compile(r"\(\(([^()]*+)\)\)")  # how the LDC marks words that are hard to make out
 _ASIDE_OPENER = re.compile(
     r"(?:the|an?|and|or|but|which|who|as|like|i|we|you|he|she|it|they) ", re.IGNORECASE
 )
@@ -57,7 +58,7 @@ def speech_of(text: str) -> str:
     """The text without its markup. An aside in brackets was spoken, and stays."""
     if not MARKUP_HINT.search(text):
         return text
-    text = _TAG.sub(" ", text)
+    text = _BEST_GUESS.sub(r"\1", _TAG.sub(" ", text))
     if _CAPTION_START.match(text):
         text = _CAPTION_TIME.sub("  ", text)
     text = _TIMESTAMP.sub("  ", _NUMBERED_SPEAKER.sub(" ", text))

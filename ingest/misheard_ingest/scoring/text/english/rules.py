@@ -70,7 +70,7 @@ class English:
 
 
 def _chunk(chunk: str) -> list[str]:
-    word = chunk.strip(',.?!"').lower()
+    word = chunk.strip(',.?!"').removesuffix("=").lower()  # "and= and" marks a restart
     if word.isascii() and word.removesuffix("'s").isalpha():
         return _word(word)
     chunk = plain(chunk).casefold()
