@@ -13,6 +13,7 @@ from misheard_analysis.statistics.findings import MAX_LEADS, Chooser, Finding, l
 from misheard_analysis.statistics.groups import Groups, by_item, by_members
 from misheard_analysis.statistics.harm_bounds import gain_bounds
 from misheard_analysis.statistics.intervals import MIN_SPEAKERS_FOR_INTERVAL, Estimates, value_interval
+from misheard_analysis.statistics.rare_pairs import RarePairs
 from misheard_analysis.statistics.search import NOT_SEARCHED, Search
 from misheard_analysis.statistics.series import Series, divide
 from misheard_analysis.statistics.significance import ALPHA, MaxT, run_tests
@@ -39,6 +40,19 @@ def analyse(search: Search, asked: Asked, watched: Mapping[int, np.ndarray] = {}
         yield from analysis.overall_rows()
         yield from analysis.watched_rows(watched)
         yield from analysis.item_and_finding_rows()
+    if gains := [contrast for contrast in contrasts if contrast.baseline and not contrast.is_copy]:
+        yield from _rare_pair_rows(search, gains)
+
+
+def _rare_pair_rows(search: Search, gains: list[Contrast]) -> Iterator[Rows]:
+    """For the release check alone."""
+    pairs = RarePairs(search)
+    for contrast in gains:
+        listed = pairs.most_changed(contrast)
+        for part, groups in search.groups(listed):
+            estimates = Estimates(contrast, groups, search.whole)
+            rows = _figures("rare pair", estimates, Doubts(estimates), len(pairs))
+            yield rows | {"item_ids": listed[part], "edges": [[] for _ in listed[part]]}
 
 
 class _Analysis:

@@ -40,7 +40,7 @@ descriptions as (
         item_ids,
         edges
     from statistics
-    where role = 'finding' and subgroup_index is null
+    where role in ('finding', 'rare pair') and subgroup_index is null
 ),
 
 conditions as (

@@ -17,7 +17,15 @@ checked as (
         or (
             effect is not null
             and subgroup not in (select watched.subgroup from watched)
-            and (role = 'item' or (role = 'finding' and improvement < 0 and len(item_ids) + 2 * len(edges) > 1))
+            and case role
+                when 'item' then true
+                when 'finding' then improvement < 0 and len(item_ids) + 2 * len(edges) > 1
+                -- One of very many, so both its own interval and Bonferroni's bound must show the harm.
+                when 'rare pair'
+                    then
+                        if(better_sign > 0, 0 - ci_high, ci_low) > tolerance
+                        and if(better_sign > 0, 0 - likely_high, likely_low) > tolerance
+            end
         )
     union all by name
     select
