@@ -1,5 +1,6 @@
 """What a subgroup's description is made of: items, and ranges of a numeric attribute."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,9 @@ class Condition(NamedTuple):
 class Conditions:
     """Each by its id. An item's id is its own, and ranges take the next ones as they are thought of."""
 
-    def __init__(self, column_of_item: list[int]) -> None:
-        """`column_of_item` starts at item 1."""
+    def __init__(self, column_of_item: list[int], absences: Sequence[int] = ()) -> None:
+        """`column_of_item` starts at item 1. `absences` are items such as `numbers=no`."""
+        self.absences = absences
         self.n_items = len(column_of_item)
         self.n_item_columns = max(column_of_item, default=-1) + 1
         self._known = [Condition(-1), *(Condition(c, item) for item, c in enumerate(column_of_item, 1))]

@@ -36,6 +36,11 @@ class Search:
     def overlaps(self) -> Overlaps:
         return Overlaps(self.sample, self.subgroups, self._min_count)
 
+    @cached_property
+    def is_worth_listing(self) -> np.ndarray:
+        """That most speech holds no number is not whom a model fails. Such groups are still tested."""
+        return np.asarray(~np.isin(self.subgroups, self.sample.conditions.absences).any(axis=1))
+
     def description(self, index: int) -> list[int]:
         return list(self.subgroups[index, : self.lengths[index]].tolist())
 

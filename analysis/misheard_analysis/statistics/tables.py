@@ -126,7 +126,8 @@ def read_items(
     kind = "utinyint" if len(of_items) < 2**8 else "usmallint" if len(of_items) < 2**16 else "integer"
     narrowed = [f"cast(item_{number} as {kind})" for number in attribute_ids]
     columns = _by_utterance(utterance_items.select(", ".join(["utterance_index", *narrowed])))
-    return columns, Conditions(column_of_item.tolist())
+    absences = [item_id for (item_id,) in items.filter("is_absence").select("item_id").fetchall()]
+    return columns, Conditions(column_of_item.tolist(), absences)
 
 
 def _read_attributes(

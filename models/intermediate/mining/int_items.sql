@@ -2,6 +2,7 @@ with levels as (
     select
         levels.*,
         attributes.attribute,
+        attributes.origin,
         row_number() over by_value as bin,
         count(levels.upper_edge) over (partition by levels.attribute_id) as n_bins,
         lag(levels.upper_edge, 1, levels.lowest) over by_value as previous_edge
@@ -26,7 +27,10 @@ named as (
         end) as attribute_value,
         if(category is null, previous_edge, null) as lower_edge,
         upper_edge,
-        n_utterances
+        n_utterances,
+        -- Such as numbers=no, where that is the rule.
+        origin = 'derived' and category is not distinct from 'no'
+        and 2 * n_utterances > sum(n_utterances) over (partition by attribute_id) as is_absence
     from levels
 )
 
