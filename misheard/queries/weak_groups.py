@@ -41,6 +41,25 @@ def weak_groups(marts: Marts, model: str, metric: Metric) -> list[WeakGroup]:
     ]
 
 
+def likely_gaps(marts: Marts, model: str, metric: Metric) -> dict[str, dict[str, float]]:
+    """By attribute, the best guess at the shortfall of each category that is not confirmed as weak."""
+    rows = marts.rows(
+        """
+        select attribute, attribute_value, $3 * (shrunk_value - (metric_value - divergence)) as gap
+        from coverage join items using (attribute, attribute_value)
+        where model = $1 and metric = $2 and upper_edge is null and gap is not null
+            and not (is_significant and shortfall > 0)
+        """,
+        model,
+        metric.name,
+        -1 if metric.higher_is_better else 1,
+    )
+    gaps: dict[str, dict[str, float]] = {}
+    for row in rows:
+        gaps.setdefault(row["attribute"], {})[row["attribute_value"]] = row["gap"]
+    return gaps
+
+
 def values_in_test_set(marts: Marts, column: str) -> list[str]:
     """The distinct values of a column of `utterances`."""
     query = f"select distinct {column} from utterances where {column} is not null"

@@ -7,13 +7,15 @@ _SEED = 0
 
 
 def choose(
-    members: np.ndarray, shortfalls: np.ndarray, speakers: np.ndarray, budget: int
+    members: np.ndarray, shortfalls: np.ndarray, hints: np.ndarray, speakers: np.ndarray, budget: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows to take, most needed first, and their weights, which average 1.
 
-    `members` has a mask of the rows for each group. A row's need is the sum of its groups' shortfalls.
+    `members` has a mask of the rows for each group. A row's need is the sum of its groups' shortfalls,
+    moved by its `hints`: what its other attributes suggest, which cannot bring it in or put it out.
     """
     needs = shortfalls @ members
+    needs = np.where(needs > 0, np.maximum(needs + hints, needs / 2), 0)
     rows = np.random.default_rng(_SEED).permutation(np.flatnonzero(needs))  # the pool's order breaks no tie
     rows = rows[np.lexsort((-needs[rows], speakers[rows]))]
     # A speaker's k-th row counts for 1/√k of their first.

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard.queries.marts import Marts, Metric, Row
-from misheard.queries.weak_groups import WeakGroup, values_in_test_set, weak_groups
-from misheard.selection.membership import among, meets
+from misheard.queries.weak_groups import WeakGroup, likely_gaps, values_in_test_set, weak_groups
+from misheard.selection.membership import among, meets, summed_gaps
 from misheard.selection.ranking import choose
 from misheard_ingest.corpus.pool import Pool
 from misheard_ingest.errors import InputError, some
@@ -51,7 +51,8 @@ def select(marts: Marts, model: str, metric: Metric, budget: int, path: Path, fr
             " ".join([f"No row of {pool.source.name} is in a weak group ({groups}).", *left_out])
         )
     speakers = _numbered(pool)
-    rows, weights = choose(members, np.array([group.shortfall for group in usable]), speakers, budget)
+    hints = summed_gaps(pool, likely_gaps(marts, model, metric))
+    rows, weights = choose(members, np.array([group.shortfall for group in usable]), hints, speakers, budget)
     if len(rows) < budget:
         caveats.append(f"The budget is {budget:,}, but no other row is in a weak group.")
     table, name = pool.source.table.take(rows), "sampling_weight"

@@ -15,7 +15,7 @@ WORDS = "the a and to of in is it that was you for on with"
 
 
 def sentences(n, seed):
-    random, words = np.random.default_rng(seed), ["the", "a", "and", "to", "of", "in", "is", "it", "that", "was", "you", "for", "on", "with"]
+    random, words = np.random.default_rng(seed), WORDS.split()
     return [" ".join(random.choice(words, length)) for length in random.integers(2, 20, n)]
 
 
