@@ -8,7 +8,7 @@ from misheard_ingest.scoring import alternatives
 from misheard_ingest.scoring.alignment import Tokens, align, tokens
 from misheard_ingest.scoring.alternatives import MarkupError, Readings
 from misheard_ingest.scoring.rewriting import towards
-from misheard_ingest.scoring.text.normalizers import forgives_wording, normalizer_for
+from misheard_ingest.scoring.text.normalizers import for_hypotheses, forgives_wording, normalizer_for
 
 
 class Comparison(NamedTuple):
@@ -22,6 +22,7 @@ class Reference:
 
     def __init__(self, texts: list[str], normalizer: str, language: str, has_alternatives: bool) -> None:
         self._normalize = normalize = normalizer_for(normalizer, language)
+        self._heard = for_hypotheses(normalize, texts[0])
         self._language = language
         self._forgives = forgives_wording(normalizer, language)
         self._texts = texts
@@ -40,6 +41,7 @@ class Reference:
         """A reference of words that are normalised already, under the same rules."""
         other = copy(self)
         other._texts, other._versions, other._compared_before = [""], [words], {}
+        other._heard = self._normalize
         other.first, other.is_plain = tokens(words), True
         return other
 
@@ -52,8 +54,8 @@ class Reference:
     def _closest(self, hypothesis: str) -> Comparison:
         choices = self._choices(hypothesis) if "{" in hypothesis else None
         if choices is None and self.is_plain:
-            return self._compared(self.first, self._normalize(hypothesis))
-        heard = choices.candidates(self.first.words) if choices else [self._normalize(hypothesis)]
+            return self._compared(self.first, self._heard(hypothesis))
+        heard = choices.candidates(self.first.words) if choices else [self._heard(hypothesis)]
         comparisons = (
             self._compared(tokens(said), words) for words in heard for said in self._readings(words)
         )

@@ -14,10 +14,12 @@ from misheard_ingest.scoring.words import Digits
 
 # A few correct words between errors may be matched by chance, so they do not end a stretch until it is long.
 _STRETCH = re.compile(r"[SDI](?:C{0,3}[SDI]){0,12}(?:C?[SDI]){0,24}[SDI]{0,150}")
+_DIGIT_RUN = re.compile(r"\d{2,}")
 _MAX_CONTEXT = 20
 _PLAIN = frozenset({str})
 
-_Rewrites = dict[tuple[int, int], list[tuple[int, int, list[str], int]]]  # by end: start, words and errors
+
+_Rewrite = tuple[int, int, int, int, list[str]]  # as a Match, then the words to write
 
 
 def towards(reference: list[str], hypothesis: list[str], alignment: str, language: str) -> list[str] | None:
@@ -80,9 +82,9 @@ def _may_match(said: list[str], heard: list[str]) -> bool:
 
 def _rewritten(said: list[str], heard: list[str], language: str) -> list[str]:
     best = _cheapest(said, heard, language)
-    if not _PLAIN.issuperset(map(type, best)):
+    if best is not said and not _PLAIN.issuperset(map(type, best)):
         # A number with one wrong digit is one error, where the reference has a word for each digit.
-        own = set(said)
+        own = "".join(said).replace("/", "")  # a number that is all there was refused for a reason
         apart = [
             digit
             for word in best
@@ -97,54 +99,40 @@ def _rewritten(said: list[str], heard: list[str], language: str) -> list[str]:
 
 
 def _cheapest(said: list[str], heard: list[str], language: str) -> list[str]:
-    """Edit distance with one more kind of step: a rewrite. Gives `heard` itself if there is none."""
-    rewrites: _Rewrites = {}
+    """After the rewrites that leave the fewest errors. Gives `heard` itself if none helps."""
+    rewrites: list[_Rewrite] = []
     for i, j, i_end, j_end in matches(said, heard, language):
-        rewrites.setdefault((i_end, j_end), []).append((i, j, said[i:i_end], 0))
+        if i_end - i == len(said) and j_end - j == len(heard):
+            return said
+        rewrites.append((i, j, i_end, j_end, said[i:i_end]))
     if Digits in map(type, said):
-        _add_wrong_numbers(rewrites, said, heard)
+        rewrites += _wrong_numbers(said, heard)
     if not rewrites:
         return heard
-    costs = [list(range(len(heard) + 1))]
-    for i, word in enumerate(said, 1):
-        above, row = costs[-1], [i]
-        costs.append(row)
-        for j, other in enumerate(heard, 1):
-            cost = min(above[j - 1] + (word != other), above[j] + 1, row[-1] + 1)
-            for i_start, j_start, _, errors in rewrites.get((i, j), ()):
-                cost = min(cost, costs[i_start][j_start] + errors)
-            row.append(cost)
-    return _trace(said, heard, costs, rewrites)
+    most = 30 + 2 * min(len(said), len(heard))
+    if len(rewrites) > most:  # digits or letters that repeat: keep those that lie about level
+        rewrites.sort(key=lambda rewrite: abs(rewrite[0] * len(heard) - rewrite[1] * len(said)))
+    # The best way to the end of each rewrite: errors, rewrites made, where it ends, and the words so far.
+    ways: list[tuple[int, int, int, int, list[str]]] = [(0, 0, 0, 0, [])]
+    the_end: _Rewrite = (len(said), len(heard), len(said), len(heard), [])
+    for i, j, i_end, j_end, words in (*sorted(rewrites[:most]), the_end):
+        errors, count, done, before = min(
+            (errors + Levenshtein.distance(said[i_done:i], heard[j_done:j]), count, j_done, before)
+            for errors, count, i_done, j_done, before in ways
+            if i_done <= i and j_done <= j
+        )
+        errors += words != said[i:i_end]
+        ways.append((errors, count + 1, i_end, j_end, before + heard[done:j] + words))
+    return ways[-1][-1] if count else heard
 
 
-def _add_wrong_numbers(rewrites: _Rewrites, said: list[str], heard: list[str]) -> None:
+def _wrong_numbers(said: list[str], heard: list[str]) -> Iterator[_Rewrite]:
     """Where the reference has a number as one word, about as many single digits are one wrong number."""
-    for i, word in enumerate(said):
-        if isinstance(word, Digits) and len(word) > 1:
-            for j in range(len(heard)):
-                for end in range(j + max(len(word) - 1, 2), min(j + len(word) + 1, len(heard)) + 1):
-                    number = "".join(heard[j:end])
-                    if len(number) == end - j and number.isdigit():
-                        rewrites.setdefault((i + 1, end), []).append((i, j, [number], number != word))
-
-
-def _trace(said: list[str], heard: list[str], costs: list[list[int]], rewrites: _Rewrites) -> list[str]:
-    """Walk back along a cheapest path, rewriting only where no plain step does as well."""
-    backwards: list[str] = []
-    i, j = len(said), len(heard)
-    while i and j:
-        cost = costs[i][j]
-        if cost == costs[i - 1][j - 1] + (said[i - 1] != heard[j - 1]):
-            i, j = i - 1, j - 1
-            backwards.append(heard[j])
-        elif cost == costs[i - 1][j] + 1:
-            i -= 1
-        elif cost == costs[i][j - 1] + 1:
-            j -= 1
-            backwards.append(heard[j])
-        else:
-            i, j, words, _ = next(
-                step for step in rewrites[i, j] if costs[step[0]][step[1]] + step[3] == cost
-            )
-            backwards += reversed(words)
-    return heard[:j] + backwards[::-1]
+    digits = "".join([word if len(word) == 1 else " " for word in heard])
+    for run in _DIGIT_RUN.finditer(digits):
+        for i, word in enumerate(said):
+            if isinstance(word, Digits) and len(word) > 1:
+                for j in range(*run.span()):
+                    for end in range(j + max(len(word) - 1, 2), min(j + len(word) + 1, run.end()) + 1):
+                        if digits[j:end] != word:
+                            yield i, j, i + 1, end, [digits[j:end]]

@@ -71,7 +71,7 @@ class ModelRows:
             | _is_far_more(heard_characters, said_characters, _RUNAWAY_EXTRA_CHARACTERS)
             | pc.match_substring(alignments, _RUNAWAY_STRETCH).to_numpy(zero_copy_only=False)
         )
-        is_empty = pc.invert(pc.match_substring_regex(hypotheses, r"[\pL\pN]"))  # Whisper's rules leave "."
+        is_empty = [not any(map(str.isalnum, text or "")) for text in self._texts[1::3]]  # Whisper leaves "."
         words = [said, heard, substitutions, deletions, insertions]
         return pa.record_batch(
             [scored, hypotheses, *words, said_characters, errors, alignments, is_empty, is_runaway],

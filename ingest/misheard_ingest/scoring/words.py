@@ -5,6 +5,9 @@ from typing import Self, TypeAlias
 
 Normalizer: TypeAlias = Callable[[str], list[str]]
 
+_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+ROMAN = {"x" * (value // 10) + _ONES[value % 10]: value for value in range(1, 40)}
+
 
 class Word(str):
     """A normalised word and its readings. It compares as its text; a plain `str` reads only as itself.
@@ -36,6 +39,18 @@ class Digits(Word):
 def also(text: str, *readings: str) -> Word:
     """A word that reads as itself, or in these other ways."""
     return Word.of(text, (text, *readings))
+
+
+def readings_of(word: str) -> tuple[str, ...]:
+    if not isinstance(word, Word):
+        return (word,)
+    return (*word.readings, word.uncut) if word.uncut else word.readings
+
+
+def is_range(first: str, second: str) -> bool:
+    """Whether a dash between these numbers is heard: 1-2 is not 12, but 555-0123 is 5550123."""
+    is_short = len(first) <= 2 and len(second) <= 2
+    return first.isdigit() and second[:1] != "0" and (is_short or first[-1] == second[-1:] == "0")
 
 
 def word_list(text: str) -> list[str]:

@@ -41,6 +41,7 @@ _LANGUAGES_BY_SCRIPT = {
     "Myanmar": "my",
     "Ethiopic": "am",
 }
+_LATIN = _LANGUAGES_BY_SCRIPT["Latin"].split()
 _SCRIPT_RUN = regex.compile(
     "|".join(rf"(?P<{script}>\p{{{script}}}[\p{{{script}}}\p{{M}}]*)" for script in _LANGUAGES_BY_SCRIPT)
     + r"|(?P<Other>\p{L}[\p{L}\p{M}]*)"
@@ -80,7 +81,8 @@ def language_of(text: str, usual: Usual) -> str:
     script = _script(text)
     if script == "Latin":
         words = _WORD.findall(text.lower())
-        if not words:
+        is_measure = len(words) == 1 and usual.language not in _LATIN and any(map(str.isdigit, text))  # 5km
+        if not words or is_measure:
             return usual.language
         if usual.language == "en" and _is_plainly_english(words, usual.is_mixed):
             return "en"

@@ -17,6 +17,7 @@ _STEMS = word_list("""
     вздох пауз неразборч ضحك موسيقى تصفيق خنده צחוק हँस हंस संगीत thunder blowing opens$ closes$ siren horn$
     engine crowd audience bell$ chime ding$ thud bang$ crash snor hiccup swallow gulp stammer hesitat
     interrupt interpos garbled muffled redacted bleep vocaliz instrumental shush scoff snort moan growl
+    vibrat howl ph$
 """)
 _UNSPACED = word_list(
     "笑 咳 音乐 音樂 音楽 掌声 掌聲 拍手 噪 雑音 叹气 ため息 沉默 听不清 웃음 박수 음악 기침 한숨 잡음 หัวเราะ"

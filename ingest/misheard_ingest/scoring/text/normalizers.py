@@ -57,6 +57,12 @@ def normalizer_for(name: str, language: str) -> Normalizer:
     return English() if name == "english" and language == "en" else Basic(language)
 
 
+def for_hypotheses(normalizer: Normalizer, reference: str) -> Normalizer:
+    return (
+        functools.partial(normalizer, reference=reference) if isinstance(normalizer, English) else normalizer
+    )
+
+
 def forgives_wording(name: str, language: str) -> bool:
     """Whether words that are read alike count as the same. Otherwise only equal words do."""
     return name == "english" or (name == "basic" and language != "en")

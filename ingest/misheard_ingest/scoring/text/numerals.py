@@ -1,33 +1,62 @@
 """How numbers, signs and units are read aloud in languages other than English, from Unicode's CLDR."""
 
 import functools
+import re
 from contextlib import suppress
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from misheard_ingest.scoring.text.folds import folded
-from misheard_ingest.scoring.words import Digits, Word, word_table
+from misheard_ingest.scoring.words import Digits, Word, word_list, word_table
 
 if TYPE_CHECKING:
     from unicode_rbnf import RbnfEngine
 
 _MAX_DIGITS = 15
+_MYRIADS = {"zh": "万", "ja": "万", "ko": "만"}
+_LAST_UNIT = re.compile("(?<=[万千百].)[千百十]$")
 _REGIONS = {"fr": ("fr", "fr_BE", "fr_CH"), "pt": ("pt", "pt_PT"), "nb": ("no",), "sr": ("sr", "sr_Latn")}
 # A date or a year is written as a bare number, and read as an ordinal.
 _UNMARKED_ORDINALS = frozenset({"ru", "uk", "be", "pl", "bg"})
 # Everyday forms that CLDR lacks: each reading may have the first text replaced by the second.
 _VARIANTS = {
-    "de": [("einhundert", "hundert"), ("eintausend", "tausend"), ("zwei", "zwo")],
-    "nl": [("honderden", "honderd")],
-    "ru": [("однатысяча", "тысяча"), ("однойтысячи", "тысячи")],
-    "zh": [("负", "零下"), ("一", "幺")],
-    "ar": [("ون", "ين"), ("ائه", "ئه"), ("ثنان", "ثنين")],
-    "ko": [("영", "공")],
+    language: [entry.split(">") for entry in entries.split()]
+    for language, entries in {
+        "de": "einhundert>hundert eintausend>tausend zwei>zwo kommafünf>einhalb einseinhalb>anderthalb",
+        "fr": "vingts>vingt cents>cent virgulecinq>etdemi",
+        "es": "coma>punto punto>coma comacinco>ymedio",
+        "pt": "catorze>quatorze vírgulacinco>emeio",
+        "it": "virgolacinque>emezzo",
+        "nl": "honderden>honderd een>één",
+        "tr": "virgülbeş>buçuk",
+        "ru": "однатысяча>тысяча однойтысячи>тысячи 1.5>полтора 1.5>полторы",
+        "vi": "nghìn>ngàn lẻ>linh tư>bốn",
+        "hi": "एकसौ>सौ एकहजार>हजार",
+        "fa": "یکهزار>هزار",
+        "zh": "负>零下 一>幺 〇>零",
+        "ar": "ون>ين ائه>ئه ثنان>ثنين",
+        "ko": "영>공",
+    }.items()
 }
+# What is said for the dash in 5-10, and may be said for the colon in 10:30.
+JOINTS = word_table("""
+    de bis, fr à, es a y, pt a e, it a e, nl tot, pl do, ru до, zh 到 至, ja から, ar الي, fa تا,
+    hi से, vi đến, th ถึง, ko 에서
+""")
+_HALVES = word_table("""
+    de einhalb halb, fr undemi demi, es unmedio medio, pt ummeio meio, it unmezzo mezzo, nl eenhalf half,
+    zh 一半, ja 半分
+""")
 CURRENCIES = {"€": "EUR", "$": "USD", "£": "GBP", "¥": "JPY", "₹": "INR", "₽": "RUB", "₺": "TRY", "₩": "KRW"}
+_CURRENCY_STEMS = tuple(word_list("dol дол pfund livre libra pond sterlin фунт руб lira yen دولار डॉलर"))
 UNITS = {
     "%": "concentr-percent",
     "°": "angle-degree",
+    "°c": "temperature-celsius",
+    "km/h": "speed-kilometer-per-hour",
+    "m^2": "area-square-meter",
+    "km^2": "area-square-kilometer",
+    "m^3": "volume-cubic-meter",
     "km": "length-kilometer",
     "m": "length-meter",
     "cm": "length-centimeter",
@@ -48,9 +77,10 @@ ABBREVIATIONS = {
     for language, entries in {
         "de": """dr doktor, prof professor, hr herr herrn, fr frau, nr nummer, str strasse, st sankt,
             ca circa zirka, usw undsoweiter, bzw beziehungsweise, zb zumbeispiel, dh dasheisst,
-            mio million millionen, mrd milliarde milliarden, & und, + plus, ok okay, c celsius""",
+            mio million millionen, mrd milliarde milliarden, & und, + plus, ok okay,
+            km/h kmh stundenkilometer""",
         "fr": """m monsieur, mme madame, mlle mademoiselle, dr docteur, pr professeur, st saint, ste sainte,
-            etc etcetera, & et, + plus, c celsius""",
+            etc etcetera, & et, + plus, n° numéro, no numéro, clef clé""",
         "es": """sr señor, sra señora, srta señorita, dr doctor, dra doctora, ud usted, uds ustedes,
             etc etcétera, & y, + más""",
         "pt": "$ real reais, sr senhor, sra senhora, dr doutor, dra doutora, prof professor, & e, + mais",
@@ -58,7 +88,10 @@ ABBREVIATIONS = {
         "nl": "dhr deheer, mevr mevrouw, dr dokter doctor, bijv bijvoorbeeld, enz enzovoort, & en, + plus",
         "tr": "dr doktor, prof profesör, tl lira",
         "pl": "dr doktor, prof profesor, np naprzykład, ul ulica ulicy, zł złoty złote złotych",
-        "ru": "г год года году, ул улица улице, руб рубль рубля рублей, тыс тысяча тысячи тысяч, + плюс",
+        "ru": """г год года году, ул улица улице, руб рубль рубля рублей, тыс тысяча тысячи тысяч, + плюс,
+            no номер, те тоесть, тд такдалее""",
+        "hi": "₹ रुपये रुपए रुपया",
+        "vi": "% phầntrăm",
         "zh": "¥ 元 块, $ 美元",
         "ja": "¥ 円, $ ドル",
         "ko": "% 퍼센트 프로, $ 달러, ₩ 원",
@@ -87,6 +120,14 @@ def numeral(text: str, language: str, *, is_ordinal: bool = False) -> Numeral:
     return word
 
 
+def fraction(text: str, language: str) -> Word:
+    """Such as 2/3, which is "two thirds" or "two three", but not 23."""
+    top, bottom = (_readings(part, language, True)[1:] for part in text.split("/"))
+    joint = {"zh": "分之", "ja": "分の", "ko": "분의"}.get(language)
+    readings = [f"{b}{joint}{a}" if joint else f"{a} {b}" for a in top[:4] for b in bottom[:8]]
+    return Word.of(text, [text.replace("/", " "), *readings, *_HALVES.get(language, []) * (text == "1/2")])
+
+
 @functools.cache
 def named(sign: str, language: str) -> Word:
     """A sign, unit or abbreviation, which reads as its names."""
@@ -94,7 +135,9 @@ def named(sign: str, language: str) -> Word:
     from babel.numbers import get_currency_name
     from babel.units import format_unit
 
-    names = list(ABBREVIATIONS.get(language, {}).get(sign, []))
+    names = [*ABBREVIATIONS.get(language, {}).get(sign, []), sign.replace("^", "")]
+    if sign == "°c":
+        names += named("°", language).readings
     with suppress(UnknownLocaleError, ValueError):
         for count in (1, 2, 5):  # enough for each plural form
             if sign in UNITS:
@@ -107,22 +150,7 @@ def named(sign: str, language: str) -> Word:
 
 def _is_noun(part: str, currency_name: str) -> bool:
     """Of the words in a currency's name, the one that is not its country."""
-    stems = (
-        "dol",
-        "дол",
-        "pfund",
-        "livre",
-        "libra",
-        "pond",
-        "sterlin",
-        "фунт",
-        "руб",
-        "lira",
-        "yen",
-        "دولار",
-        "डॉलर",
-    )
-    return part.lower().replace("ó", "o").startswith(stems) or part == currency_name
+    return part.lower().replace("ó", "o").startswith(_CURRENCY_STEMS) or part == currency_name
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -141,10 +169,14 @@ def _readings(text: str, language: str, is_ordinal: bool) -> tuple[str, ...]:
         if len(number) > 1:  # digit by digit
             singles = [_spelled(digit, language, "CARDINAL")[:1] for digit in number]
             found.append("".join(name for names in singles for name in names))
+    if language in _MYRIADS and number.isdigit() and len(number) > 4 and number.endswith("00"):
+        found.append(f"{Decimal(int(number)) / 10_000:f}{_MYRIADS[language]}")  # 1.5万
+    if language == "zh":  # 一万五 is 15,000
+        found += [_LAST_UNIT.sub("", reading) for reading in found]
+    if language == "ar":  # the other gender of three to ten
+        found += [reading.removesuffix("ه") for reading in found]
     for old, new in _VARIANTS.get(language, []):
         found += [reading.replace(old, new) for reading in found]
-    if language == "zh":
-        found += [reading.replace("〇", "零") for reading in found]
     return tuple(dict.fromkeys(filter(None, found)))
 
 

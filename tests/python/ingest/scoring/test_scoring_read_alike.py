@@ -221,6 +221,51 @@ PAIRS = {
     Diagnosis: flu. Plan: rest. = diagnosis flu plan rest
     the speaker two rows back = the speaker 2 rows back
     10:30 is fine = ten thirty is fine
+    take 1-2 tablets ≠ take 12 tablets
+    100-200 ≠ 100200
+    555-0123 = 5550123
+    1/2 ≠ one two
+    half a million = 500,000
+    half a million ≠ five hundred thousand
+    July 4th ≠ the fourth of July
+    the nineteen hundreds = the 1900s
+    ten square metres = 10 m²
+    ten squared = 10²
+    10² ≠ 102
+    10 m² ≠ 10 m³
+    x ≤ 5 ≠ x ≥ 5
+    ₽5 ≠ ₱5
+    six foot two = 6'2"
+    thirty seven celsius = 37 C
+    five dollars an hour = $5/hour
+    twenty breaths per minute = 20 breaths/min
+    stage four = stage IV
+    type one diabetes = type I diabetes
+    IV fluids ≠ four fluids
+    john the twenty third = John XXIII
+    a part ≠ apart
+    a symptomatic patient ≠ asymptomatic patient
+    a while = awhile
+    a-typical = atypical
+    the UM campus ≠ the campus
+    seen in ER today ≠ seen in today
+    seen in ER today = seen in e r today
+    SO UM YES <laugh> = so yes
+    mm-hmm ≠ mm-mm
+    read (the music) now ≠ read now
+    fish &amp; chips isn&#39;t it = fish and chips isn't it
+    JOHN: Hello = hello
+    DR. OKAFOR: Hello = hello
+    PLAN: rest ≠ rest
+    >> Ngozi: Hello = hello
+    [00:00:03] Ngozi: Hello = hello
+    Ngozi Eze (00:03):\\nHello = hello
+    Ngozi Eze  0:03\\nHello\\n\\nLi Wei  12:09\\nHi = hello hi
+    **Ngozi:** Hello\\n**Wei:** Hi = hello hi
+    Q: why A: because = why because
+    Doctor: hello Patient: hi = hello hi
+    00:01.000 --> 00:02.000 align:start\\nHello = hello
+    0:00:01.000,0:00:02.000\\nHello = hello
     """,
     "de": """
     einundzwanzig Tage = 21 Tage
@@ -239,6 +284,14 @@ PAIRS = {
     drei Euro fünfzig = 3,50 €
     zehn Uhr dreißig = 10:30 Uhr
     Müller = Mueller
+    fünf bis zehn = 5-10
+    zweieinhalb = 2,5
+    zehn Quadratmeter = 10 m²
+    minus fünf Grad = -5 °C
+    acht Uhr dreißig = 8.30 Uhr
+    5-10 ≠ 510
+    1/2 ≠ 12
+    x < 5 ≠ x > 5
     2,5 ≠ 25
     2,400 ≠ 2400
     ein Hund ≠ eine Hund
@@ -254,11 +307,14 @@ PAIRS = {
     dix heures trente = 10h30
     Monsieur Roy = M. Roy
     un œuf d’ ici = un oeuf d'ici
+    dix-neuvième siècle = XIXe siècle
+    mille neuf cent quatre-vingt = 1980
     il a ≠ il à
     """,
     "es": "veintiún años = 21 años\ndos mil trescientos = 2.300\nel año ≠ el ano\ncinco euros = €5",
     "pt": "dezesseis dias = 16 dias\ndezasseis dias = 16 dias",
-    "it": "ventitré anni = 23 anni",
+    "it": "ventitré anni = 23 anni\nè in città = e' in citta'\ne ≠ è\ndieci e trenta = 10:30",
+    "vi": "hòa bình = hoà bình\nmột ngàn = 1000\nmá ≠ ma",
     "nl": "eenentwintig dagen = 21 dagen",
     "tr": "IŞIK İYİ = ışık iyi\nyüzde on = %10\nAnkara'da = ankarada\nsır ≠ sir",
     "ru": "ёлка = елка\nза́мок = замок\nдве тысячи рублей = 2000 рублей\nпять процентов = 5%\nмой ≠ мои",
@@ -276,6 +332,11 @@ PAIRS = {
     零下五度 = -5度
     百分之二点五 = 2.5％
     他（我的老师）来了 = 他，我的老师，来了
+    三分之一 = 1/3
+    十点三十分 = 10:30
+    1.5万 = 15000
+    嗯我知道 = 我知道
+    三分之一 ≠ 3/1
     30% ≠ 30
     十四 ≠ 40
     """,
@@ -285,6 +346,7 @@ PAIRS = {
     りんご = リンゴ
     十パーセント = 10%
     はい（笑） = はい
+    えーと人々 = 人人
     かき ≠ かぎ
     """,
     "ko": "아버지가 방에 = 아버지가방에\n세 명 = 3명\n이십일 층 = 21층\n사과 ≠ 사자",
@@ -319,6 +381,9 @@ def test_a_pair(language, one, other, is_same):
         ("en", "dial 6294 now", "dial six two seven four now", "CSC"),
         ("en", "1234 and five six seven eight", "one two three four and 5678", "CCCCCC"),
         ("en", "the ice cream melted", "a icecream melts", "SCCS"),
+        ("en", "seen in ER today", "SEEN IN ER TODAY", "CCCC"),
+        ("en", "so um yes", "So UM, yes.", "CC"),
+        ("de", "eins zwei drei " * 30, "1 2 3 " * 30, "C" * 90),
         ("de", "sechs zwei neun vier", "6274", "CCSC"),
     ],
 )

@@ -17,7 +17,7 @@ PIECES = word_list("""
     one two five twenty hundred thousand million point oh o double first second nineties thirds a and half
     dollars cents percent to may no minus um mm er 0 1 5 12 100 007 1984 3.5 .5 1,000 21st 90s 7:00 7:45 1/2
     1/0 3/4/2021 2021-00-04 1.2.3 5k $ £ % - + ° # ' it's its don t s b c bc health care healthcare kg per usd
-    ( ) [ ] : 三 é
+    ( ) [ ] : 三 é m² ^ 5-10 6'2 / stage iv XX °C 万 々 &amp; Ann: ≥
 """)
 
 
@@ -31,14 +31,16 @@ def errors(row):
     return len(row["alignment"].replace("C", ""))
 
 
-@pytest.mark.parametrize("language", ["en", "de", "zh"])
+@pytest.mark.parametrize(
+    "language", word_list("en de fr es pt it nl pl tr ru el ar fa he hi th vi zh ja ko sw")
+)
 def test_counts_agree_with_the_stored_texts_on_random_input(language):
     chance = random.Random(0)
 
     def text():
         return "".join(chance.choice(PIECES) + chance.choice(" " * 5 + "\0").strip("\0") for _ in range(7))
 
-    references, hypotheses = ([text() for _ in range(1_500)] for _ in range(2))
+    references, hypotheses = ([text() for _ in range(1_500 if language == "en" else 150)] for _ in range(2))
     rows = zip(hypotheses, *scored(references, hypotheses, references, language=language), strict=True)
     for hypothesis, reference, row, itself in rows:
         said, heard = reference["normalized_reference"].split(" "), row["normalized_hypothesis"].split(" ")

@@ -17,9 +17,9 @@ from misheard_ingest.scoring.text.english.spoken_numbers import (
     spoken,
     word_at,
 )
-from misheard_ingest.scoring.text.english.vocabulary import FILLERS, SIGNS, UNITS
+from misheard_ingest.scoring.text.english.vocabulary import FILLERS, NUMBERED, NUMERALS, SIGNS, UNITS
 from misheard_ingest.scoring.text.english.written_numbers import MONTHS, as_day
-from misheard_ingest.scoring.words import Digits, Word, also, word_set
+from misheard_ingest.scoring.words import Digits, Word, also, is_range, readings_of, word_set
 
 DASH = "-"
 
@@ -27,11 +27,12 @@ _CURRENCY_SIGNS = frozenset(CURRENCIES)
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _ENDINGS = word_set("t s m d ll re ve")
 _UNSAID = frozenset({*FILLERS, *_REPEATS, *_ENDINGS})
-DEPENDENT_WORDS = NUMBER_WORDS | _UNSAID
+DEPENDENT_WORDS = NUMBER_WORDS | _UNSAID | NUMBERED
 _MONTHS = frozenset({*MONTHS, *(month[:3] for month in MONTHS), "sept"})
 _DAY = re.compile(r"(\d\d?)(?:st|nd|rd|th)?")
 # On their own these are seldom counts, and read better as words.
 _KEPT_AS_WORDS = word_set("one first second third oh o")
+_UNIT_WORDS = {unit: also(unit, *names, *(f"{name}s" for name in names)) for unit, names in UNITS.items()}
 _BEFORE_THE_NOUN_POINT = word_set("the that this some which")
 
 
@@ -128,12 +129,13 @@ def _settle(words: list[str], at: int, before: list[str]) -> tuple[list[str], in
         return _after_dash(words, at + 1, before)
     if word in _CURRENCY_SIGNS:
         return _price(words, at)
+    if word in NUMBERED and word_at(words, at + 1) in NUMERALS:
+        return [str(word), NUMERALS[words[at + 1]]], at + 2
     number = read_number(words, at)
     if number is None:
         return [str(word)], at + 1
-    is_price_next = word_at(words, number.end) in _CURRENCY_SIGNS and _is_number(
-        word_at(words, number.end + 1)
-    )
+    following = word_at(words, number.end)
+    is_price_next = following in _CURRENCY_SIGNS and _is_number(word_at(words, number.end + 1))
     if not is_price_next and (price := named_money(words, number.text, number.end)):
         return price
     if before and before[-1] in CODES and number.text[-1].isdigit():
@@ -147,12 +149,14 @@ def _settle(words: list[str], at: int, before: list[str]) -> tuple[list[str], in
 def _after_dash(words: list[str], at: int, before: list[str]) -> tuple[list[str], int]:
     """Between numbers a dash is read as "to", as "minus", or not at all."""
     following = word_at(words, at)
-    if not (before and _is_number(before[-1].lstrip(CURRENCIES))):
+    if not (before and (_is_number(before[-1].lstrip(CURRENCIES)) or before[-1] == "percent")):
         return [], at
     if not (_is_number(following) or following in _CURRENCY_SIGNS):
         return [], at
     (first, *rest), end = _settle(words, at, [])
-    readings = (joint + each for each in _readings(first) for joint in ("to", "minus"))
+    if is_range(before[-1], first):
+        before[-1] = Digits.of(before[-1], [f"{reading} " for reading in readings_of(before[-1])])
+    readings = (joint + each for each in readings_of(first) for joint in ("to", "minus"))
     return [_or_also(first, *readings), *rest], end
 
 
@@ -164,7 +168,7 @@ def _price(words: list[str], at: int) -> tuple[list[str], int]:
     end = amount.end + (word_at(words, amount.end) == SIGNS[sign][0])  # "$5 dollars"
     found = money(sign, amount.text)
     if word_at(words, end) in (DASH, "to"):  # "$5-10" is "five to ten dollars"
-        found[0] = _or_also(found[0], amount.text)
+        found = [_or_also(found[0], amount.text), *found[1:]]
         if words[end] == DASH and _is_number(word_at(words, end + 1)):
             words.insert(end + 1, Pending(sign))
     return found, end
@@ -173,7 +177,7 @@ def _price(words: list[str], at: int) -> tuple[list[str], int]:
 def _number(words: list[str], at: int, number: Number, previous: str) -> str:
     word, following = words[at], word_at(words, number.end)
     if number.end > at + 1:
-        return spoken(number.text, words[at : number.end])
+        return spoken(number.text, *words[at : number.end])
     if isinstance(word, PendingNumber):
         day = _DAY.fullmatch(word)
         if not day or _MONTHS.isdisjoint((previous, following)):
@@ -184,27 +188,20 @@ def _number(words: list[str], at: int, number: Number, previous: str) -> str:
     opens_a_string = _is_number(following) and (word not in ZEROS or _is_number(word_at(words, at + 2)))
     if word in _KEPT_AS_WORDS and not (_is_number(previous) or opens_a_string):
         return Word.of(word, [str(word)], number.text)
-    return spoken(number.text, [word])
+    return spoken(number.text, word)
 
 
 def _with_tail(found: list[str], words: list[str], end: int) -> tuple[list[str], int]:
     """Add what a number makes of the words after it: zeros, or a unit."""
     while end < len(words) and words[end] in ZEROS and words[end + 1 : end + 2] != ["clock"]:
-        found.append(spoken("0", [words[end]]))
+        found.append(spoken("0", words[end]))
         end += 1
-    for position in (end, end + 2):  # "5 mg per kg"
-        if (
-            position < len(words)
-            and words[position] in UNITS
-            and (position == end or words[end + 1] == "per")
-        ):
-            names = UNITS[words[position]]
-            words[position] = also(str(words[position]), *names, *(f"{name}s" for name in names))
+    for at in range(end, len(words)):  # "5 mg per kg", "5 sq ft"
+        if words[at] in UNITS:
+            words[at] = _UNIT_WORDS[words[at]]
+        if words[at] not in ("per", "sq") and word_at(words, at + 1) != "per":
+            break
     return found, end
-
-
-def _readings(word: str) -> list[str]:
-    return [*word.readings, *filter(None, [word.uncut])] if isinstance(word, Word) else [word]
 
 
 def _or_also(word: str, *readings: str) -> Word:

@@ -1,5 +1,7 @@
 """An amount of money is one word, whether it is written "$5.50" or "five dollars and fifty cents"."""
 
+import functools
+
 from misheard_ingest.scoring.text.english.spoken_numbers import read_number
 from misheard_ingest.scoring.text.english.vocabulary import SIGNS
 from misheard_ingest.scoring.words import Word, also
@@ -15,6 +17,7 @@ _SIGN_OF = {
 CODES = {"usd": "$", "eur": "€", "gbp": "£", "inr": "₹", "rs": "₹"}  # written before an amount
 
 
+@functools.lru_cache(maxsize=20_000)
 def money(sign: str, amount: str) -> list[str]:
     whole, _, part = amount.partition(".")
     coins = "pence" if sign == "£" else "cents"

@@ -1,5 +1,6 @@
 """Reads number words: "two hundred and five", "twenty first", "three point five million"."""
 
+import functools
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -47,7 +48,8 @@ class Number(NamedTuple):
     end: int
 
 
-def spoken(number: str, words: list[str]) -> Word:
+@functools.lru_cache(maxsize=20_000)
+def spoken(number: str, *words: str) -> Word:
     readings = ["".join(words)]
     if "." in number:
         readings.append(number.replace(".", "point").removeprefix("0" if words[0] == "point" else ""))

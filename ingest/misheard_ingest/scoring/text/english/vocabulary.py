@@ -3,7 +3,8 @@
 import functools
 import re
 
-from misheard_ingest.scoring.words import Word, also, word_set, word_table
+from misheard_ingest.scoring.text.english.written_numbers import ordinal
+from misheard_ingest.scoring.words import ROMAN, Word, also, word_set, word_table
 
 FILLERS = word_set("ah ahh eh ehm er erm hm hmm hmmm mhm mhmm mm mmhmm mmm uh uhh uhm um umm ummm")
 
@@ -24,7 +25,7 @@ _ABBREVIATIONS = word_table("""
     ft fort feet foot, inc incorporated, corp corporation, ltd limited, approx approximately, vol volume,
     ext extension, jan january, feb february, apr april, aug august, sep september, sept september,
     oct october, nov november, dec december, tue tuesday, tues tuesday, thu thursday, thurs thursday,
-    fri friday, cuz because, coz because
+    fri friday, sq square, cuz because, coz because
 """)
 _CLIPPED = word_table("""
     'cause because cause, 'em them em, 'n' and n, e.g eg forexample, i.e ie thatis
@@ -34,7 +35,10 @@ _BRITISH = re.compile(
     r"(?<=\w{4}i)s(?=(?:e[dsr]?|ers|ing|ations?)$)|a(?=emi[ac])|(?<=h)a(?=em)|(?<=p)a(?=ed)|(?<=[^i]n)a(?=e[sc])"
     r"|^o(?=e[ds])|(?<=rrh|.pn)o(?=e)|(?<=^[fc])o(?=e[tl])|^a(?=etio)"
 )
-_ROMAN = "ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
+# Only after these are I, V, X, IV, VI and XI numbers: "stage IV", but "IV fluids".
+NUMBERED = word_set("""
+    type stage grade class phase chapter part act war title factor henry george edward charles elizabeth paul
+""")
 # Read so only after a number. Each has a plural in -s too.
 UNITS = word_table("""
     kg kilogram kilo, g gram grand, mg milligram, mcg microgram, μg microgram, lb pound, lbs pound, oz ounce,
@@ -44,12 +48,14 @@ UNITS = word_table("""
     kph kilometersperhour, kmh kilometersperhour kilometersanhour, kb kilobyte, mb megabyte, gb gigabyte gig,
     tb terabyte, hz hertz, khz kilohertz, mhz megahertz, ghz gigahertz, w watt, kw kilowatt, kwh kilowatthour,
     v volt, db decibel, bpm beatsperminute, mmhg millimetersofmercury, mmol millimole, meq milliequivalent,
-    tsp teaspoon, tbsp tablespoon, p pence, x times by, usd dollar, eur euro, gbp pound
+    tsp teaspoon, tbsp tablespoon, p pence, x times by, usd dollar usdollar, eur euro, gbp pound,
+    in inch inches, c celsius centigrade, f fahrenheit, iu unit internationalunit
 """)
 SIGNS = word_table("""
     % percent, & and, @ at, + plus, = equals equal, ° degrees degree, × times by, ÷ ÷ dividedby,
     ± ± plusorminus, § section, $ dollars dollar, € euros euro, £ pounds pound, ¢ cents cent, ¥ yen yuan,
-    ₹ rupees rupee, ₦ naira, < < lessthan, > > greaterthan morethan
+    ₹ rupees rupee, ₦ naira, < < lessthan, > > greaterthan morethan, ≤ ≤ lessthanorequalto,
+    ≥ ≥ greaterthanorequalto, ≠ ≠ notequalto, √ √ squarerootof thesquarerootof, ‰ ‰ permille
 """)
 
 _ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'m": "am", "'d": "would", "'s": "is"}
@@ -70,31 +76,22 @@ _WITHOUT_APOSTROPHE = {
         """),
     )
 }
+_NEED_APOSTROPHE = word_set("it's let's we're we'll i'll he'll she'll")
+NUMERALS = {
+    numeral: Word.of(numeral, (numeral, ordinal(value), f"the{ordinal(value)}"), str(value))
+    for numeral, value in ROMAN.items()
+}
 _OTHER_READINGS = {
-    "okay": also("okay", "ok"),
-    "ok": also("okay", "ok"),
+    **dict.fromkeys(("okay", "ok"), also("okay", "ok")),
     **{word: also(word, *readings) for word, readings in _ABBREVIATIONS.items()},
-    **{
-        numeral: Word.of(numeral, (numeral, f"the{value}th", f"{value}th"), str(value))
-        for value, numeral in enumerate(_ROMAN.split(), 2)
-        if len(numeral) > 1
-    },
-    "ii": Word.of("ii", ("ii", "the2nd", "2nd"), "2"),
-    "iii": Word.of("iii", ("iii", "the3rd", "3rd"), "3"),
+    **{text: word for text, word in NUMERALS.items() if text not in word_set("i v x iv vi xi")},
 }
 
 
 def is_contraction(word: str, ending: str) -> bool:
     """Whether these are a contraction whose apostrophe became a space, as in "don t"."""
-    return f"{word}'{ending}" == _WITHOUT_APOSTROPHE.get(word + ending) or (word, ending) in (
-        ("it", "s"),
-        ("let", "s"),
-        ("we", "re"),
-        ("we", "ll"),
-        ("i", "ll"),
-        ("he", "ll"),
-        ("she", "ll"),
-    )
+    whole = f"{word}'{ending}"
+    return whole == _WITHOUT_APOSTROPHE.get(word + ending) or whole in _NEED_APOSTROPHE
 
 
 def words_of(word: str) -> list[str]:
@@ -110,9 +107,21 @@ def words_of(word: str) -> list[str]:
         return _contraction(word)
     if american := _american_spellings().get(word):
         return [also(american, word)]
-    if _BRITISH.search(word):  # by pattern, which may be mistaken, so the word stays as it is
+    # By pattern, which may be mistaken, so the word stays as it is.
+    if ("is" in word or "ae" in word or "oe" in word) and _BRITISH.search(word):
         return [also(word, _BRITISH.sub(lambda found: "z" * (found[0] == "s"), word))]
     return [word]
+
+
+def power(text: str) -> Word:
+    """`^2`, or `m^2` with its unit."""
+    unit, exponent = text.split("^")
+    after, before = {"2": ("squared", "square"), "3": ("cubed", "cubic")}.get(exponent, ("", ""))
+    if not unit:
+        joints = ("tothe", "tothepowerof")
+        return also(text, after, *(joint + exponent.replace("-", "minus") for joint in joints))
+    names = [unit, *(name + plural for name in UNITS[unit] for plural in ("", "s"))]
+    return also(text, unit + exponent, *(form for name in names for form in (before + name, name + after)))
 
 
 def clipped(chunk: str) -> Word | None:

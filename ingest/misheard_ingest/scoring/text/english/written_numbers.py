@@ -2,20 +2,24 @@
 
 import re
 
-from misheard_ingest.scoring.words import Digits, Word, word_list
+from misheard_ingest.scoring.words import Digits, Word, also, word_list, word_table
 
 MONTHS = word_list("january february march april may june july august september october november december")
 
 NUMBER = r"""
     \d{4}-\d\d-\d\d(?!\d) | \d\d?/\d\d?/\d\d(?!\d) | \d\d?[-/.]\d\d?[-/.](?:19|20)\d\d(?!\d)
   | \d\d?(?::\d\d){1,2}(?!\d)
-  | \d{1,3}/\d{1,3}(?![\d/])
+  | \d{1,3}/\d{1,3}(?![\d/]) | (?<!\d)\d'\d\d?(?!\d)
   | \d+(?:\.\d+){2,}
   | (?:\d{1,3}(?:,\d\d)*(?:,\d{3})+(?!\d)|\d+) (?:\.\d+|(?:st|nd|rd|th|'?s)(?![a-z]))?
   | (?<![\w.])\.\d+
 """
 
 _DATE = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/]|\.(?=\d{4}))(\d{4}|\d\d)")
+_ROUND_NUMBERS = word_table("""
+    250000 aquarterofamillion quarterofamillion aquartermillion, 500000 halfamillion ahalfmillion,
+    1500000 amillionandahalf, 500000000 halfabillion, 2000s 2thousands
+""") | {f"{century}00s": [f"{century}hundreds"] for century in range(11, 20)}
 _PARTS = {2: ("half", "halves"), 4: ("quarter", "quarters")}
 
 
@@ -44,10 +48,13 @@ def written(text: str) -> list[str]:
         return [_fraction(*map(int, text.split("/")))]
     if text.count(".") > 1:  # a version or an address
         return [Word.of(text, (text.replace(".", joint) for joint in (".", "point", "dot", " ")))]
+    if text[1:2] == "'" and text[-1] != "s":  # a height
+        joints = [(feet, end) for feet in ("foot", "feet", "ft") for end in ("", "inches")]
+        return [also(text, text.replace("'", " "), *(text.replace("'", feet) + end for feet, end in joints))]
     number = text.replace(",", "").replace("'", "")
     if "." in number:
         return [decimal(number)]
-    return [Digits.of(number, [number])]
+    return [Digits.of(number, [number, *_ROUND_NUMBERS.get(number, ())])]
 
 
 def decimal(number: str) -> Word:
@@ -57,7 +64,7 @@ def decimal(number: str) -> Word:
     if len(part) == 2 and whole.strip("0"):  # a price or a time of day
         readings += [f"{whole} {part}", f"{whole}:{part}", *([whole] if part == "00" else [])]
     if part == "5":
-        readings += ["half", "ahalf"] if text == "0.5" else [f"{whole}andahalf"]
+        readings += ["half", "ahalf", "halfa", "halfan"] if text == "0.5" else [f"{whole}andahalf"]
     return Digits.of(text, readings)
 
 
@@ -102,7 +109,9 @@ def _fraction(top: int, bottom: int) -> Word:
     if bottom in _PARTS:
         names.append(_PARTS[bottom][top != 1])
     counts = ["1", "a", "an", ""] if top == 1 else [str(top)]
-    readings = [f"{top}{joint}{bottom}" for joint in ("/", " ", "over", "outof", "slash")]
+    readings = [f"{top}{joint}{bottom}" for joint in ("/", "over", "outof", "slash")]
+    if not top < bottom <= 4:  # 24/7 and 9/11 are read as two numbers, but 1/2 is not
+        readings.append(f"{top} {bottom}")
     readings += [f"{joint}{count}{name}" for name in names for count in counts for joint in ("", "and")]
     if 1 <= top <= 12:
         readings += [MONTHS[top - 1] + day for day in as_day(bottom)]
