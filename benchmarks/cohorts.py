@@ -21,32 +21,44 @@ from benchmarks.real_data import REAL_DATA
 SPEECH = REAL_DATA / "speech"
 MODELS = {"wav2vec2": "wav2vec2-base-960h.csv", "whisper": "whisper-tiny.csv"}
 PRECISION = 0.8
+# A confirmed item that another finding explains is named on that finding's row.
 GROUPS = """
-    select model, subgroup, true from findings where is_significant and regexp_matches(subgroup, '(voice|conditions)=')
-    union all
-    select '', 'voice=' || attribute_value, false from items where attribute = 'voice'
+    with confirmed as (
+        select model, subgroup, 'its own row' as shown from findings where is_significant
+        union all
+        select model, attribute || '=' || attribute_value, 'named on a row' from coverage
+        where is_significant and divergence > 0
+    ),
+    cohorts as (select attribute || '=' || attribute_value as subgroup from items where attribute = 'voice')
+    select subgroup, min(shown), string_agg(distinct model, ', ' order by model)
+    from confirmed full join cohorts using (subgroup)
+    where regexp_matches(subgroup, '(voice|conditions)=') group by all order by all
 """
 
 
 def hidden_groups(table):
-    """Only those of under half the clips: any large group would be picked out by chance."""
-    return {
-        f"{column}={value}": set(rows.id)
-        for column in ("age_group", "gender", "source")
-        for value, rows in table.groupby(column)
-        if len(rows) < len(table) / 2
+    """Each is under half of the clips, so that none is picked out by chance."""
+    is_child = table.age_group == "child"
+    groups = {
+        "children": is_child,
+        "men": ~is_child & (table.gender == "male"),
+        "women": ~is_child & (table.gender == "female"),
+        "an4": table.source == "an4",
     }
+    return {name: set(table.id[is_member]) for name, is_member in groups.items()}
 
 
 def build(folder, table, roles, voice_model):
     table.assign(audio=[SPEECH / path for path in table.audio])[roles].to_csv(folder / "t.csv", index=False)
     study = {
         "utterances": {"path": "t.csv", **{role: role for role in roles}},
-        "models": {name: {"path": str(SPEECH / file), "hypothesis": "hypothesis"} for name, file in MODELS.items()},
+        "models": {
+            name: {"path": str(SPEECH / file), "hypothesis": "hypothesis"} for name, file in MODELS.items()
+        },
         "voice_model": voice_model,
     }
     (folder / "study.yml").write_text(yaml.safe_dump(study))
-    misheard.run(folder / "study.yml", db=folder / "study.duckdb").close()
+    misheard.run(folder / "study.yml", db=folder / "study.duckdb")
     return folder / "study.duckdb"
 
 
@@ -61,15 +73,17 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             db = build(Path(folder), table, ["id", "reference", "audio", *role], voice_model)
             with duckdb.connect(db, read_only=True) as connection:
-                for model, group, is_confirmed in connection.sql(GROUPS).fetchall():
+                for group, shown, models in connection.sql(GROUPS).fetchall():
                     members = connection.execute("select utterance_id from subgroup_utterances(?)", [group])
                     ids = {name for (name,) in members.fetchall()}
                     share, name = max((len(ids & each) / len(ids), name) for name, each in hidden.items())
-                    best = max(best, share * is_confirmed)
-                    rows.append([speakers, model, group, f"{len(ids):,}", name, f"{share:.0%}"])
+                    best = max(best, share * bool(shown))
+                    rows.append(
+                        [speakers, group, f"{len(ids):,}", f"{share:.0%} {name}", models or "", shown or ""]
+                    )
         if best < PRECISION:
             missed.append(speakers)
-    print_table(["speakers", "confirmed for", "group", "clips", "mostly", "precision"], *rows)
+    print_table(["speakers", "group", "clips", "precision", "confirmed for", "shown as"], *rows)
     sys.exit(f"No confirmed cohort is a real group with speakers {' or '.join(missed)}." if missed else 0)
 
 

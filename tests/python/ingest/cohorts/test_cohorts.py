@@ -38,7 +38,7 @@ def utterance(number):
     pitch, scale = (person.uniform(270, 310), 1.35) if is_child(number) else (person.uniform(105, 135), 1)
     parts = [np.zeros(RATE // 8)]
     for vowel in chance.choice(VOWELS, 3):
-        phase = np.cumsum(np.linspace(1.05, 0.95, RATE // 6) * pitch / RATE)
+        phase = np.cumsum(np.linspace(1.05, 0.95, chance.integers(RATE // 8, RATE // 3)) * pitch / RATE)
         sound = source = np.diff(np.floor(phase), prepend=0)
         for formant in vowel * scale:
             sound = lfilter([1], [1, -1.94 * np.cos(2 * np.pi * formant / RATE), 0.9409], sound)
