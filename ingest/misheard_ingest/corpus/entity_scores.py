@@ -142,6 +142,8 @@ def term_scores(
     terms = _read_terms(aligned, path, notes)
     usual = list(map(terms.mentions, aligned.normalized))
     n_said = len({each.term for row in usual for each in row})
+    if not n_said and [metric.kind for metric in aligned.study.metrics[:1]] == ["term_error_rate"]:
+        raise InputError(f"{shown(path)}: no reference has any of its terms. Put another metric first.")
     text = f"the references have {n_said:,} of its {counted(len(terms.names), 'term')}"
     notes.append(Note("scoring", shown(path), n_said, text, not n_said))
     scores = {}

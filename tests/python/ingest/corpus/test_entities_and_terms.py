@@ -133,6 +133,7 @@ def test_numbers_need_no_tags(tmp_path):
         ("metrics: [{entity_wer: NUMBER}]", "no normalised reference has such a word"),
         ("metrics: [term_error_rate]", "term_error_rate needs `terms`"),
         ("terms: terms.txt", "terms.txt has no terms"),
+        ("terms: test.csv\nmetrics: term_error_rate", "no reference has any of its terms"),
         ("terms: absent.txt", "absent.txt"),
     ],
 )
