@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks import scoring
 from benchmarks.measuring import MISHEARD, measure, print_row
 from benchmarks.real_data import REAL_DATA
-from misheard_ingest.corpus.recordings.turns import as_turns
+from misheard_ingest.corpus.turn_rows import as_turns
 from misheard_ingest.readers import read_source
 from misheard_ingest.scoring import MAX_CHARACTERS
 from misheard_ingest.scoring.batch import Settings

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.columns import attribute_columns, speaker_column
-from misheard_ingest.corpus import long_tables
+from misheard_ingest.corpus import long_tables, recording_keys
 from misheard_ingest.corpus.growth import with_other_releases
 from misheard_ingest.corpus.joins import Joined, join_by_id, no_id
-from misheard_ingest.corpus.recordings import keys
 from misheard_ingest.corpus.sources import Sources
 from misheard_ingest.corpus.spellings import in_one_spelling
 from misheard_ingest.errors import InputError, some
@@ -83,7 +82,9 @@ class Files:
     def names_recordings(self, source: Source, key: str) -> bool:
         """Whether a source's column names recordings, and not utterances."""
         column = self.role("recording")
-        return bool(column and keys.names_recordings(source, key, self.ids, column, self.categories(column)))
+        return bool(
+            column and recording_keys.names_recordings(source, key, self.ids, column, self.categories(column))
+        )
 
     def find(self, column: str) -> Joined | None:
         """The first of the utterances' file and the metadata files that has the column."""
@@ -129,11 +130,14 @@ class Files:
         source, own, listed = self.sources.of(metadata), self.recordings, key
         if metadata.speaker:  # a label that holds within one recording
             speaker = self.role("speaker") or metadata.speaker
-            own, listed = keys.paired(own, self.categories(speaker)), f"{key} and {metadata.speaker}"
-            source = with_column(
-                source, listed, keys.paired(*map(source.categories, (key, metadata.speaker)))
+            own, listed = (
+                recording_keys.paired(own, self.categories(speaker)),
+                f"{key} and {metadata.speaker}",
             )
-        rows, note = keys.match_recordings(
+            source = with_column(
+                source, listed, recording_keys.paired(*map(source.categories, (key, metadata.speaker)))
+            )
+        rows, note = recording_keys.match_recordings(
             own, self.utterances, source, listed, source.name, "speaker" if metadata.speaker else "recording"
         )
         self._notes.append(note)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from misheard_ingest.columns import vocabulary
 from misheard_ingest.columns.names import has_word
-from misheard_ingest.corpus.recordings.turns import in_turns
+from misheard_ingest.corpus.turn_rows import in_turns
 from misheard_ingest.notes import Note, counted
-from misheard_ingest.readers import read_source
+from misheard_ingest.readers import ROW_NUMBER, read_source
 from misheard_ingest.readers.source import Source
 from misheard_ingest.study.settings import Study
 from misheard_ingest.study.sources import OutputColumns, SourceSection
@@ -69,7 +69,8 @@ class Sources:
         segments = None if location == self._location(own) else self.of(own)
 
         if segments and any(isinstance(each, OutputColumns) and each.recording for each in sections):
-            segments = replace(segments, spans=None)  # alignment places the words, and not their times
+            # Alignment places the words, and not their times or their lines.
+            segments = None if location.path.suffix == ".txt" else replace(segments, spans=None)
 
         def read(wanted: set[str]) -> Source:
             return read_source(
@@ -93,7 +94,7 @@ class Sources:
             source = read(wanted | set(source.unread_columns))
         elif telling and not is_guessed_from and (own.reference or "reference" in (segments or source).roles):
             source = read(wanted | telling)
-        return source if segments else in_turns(study, source)
+        return in_turns(study, source) if location == self._location(own) else source
 
     def _columns_used(self, location: Location) -> set[str]:
         """Every column name that the study may look for in one source."""
@@ -113,4 +114,7 @@ class Sources:
                 if location != self._location(own):  # what the join is checked against
                     names += [*own.reference[:1], *own.label, own.duration, *REFERENCE_NAMES]
                     names += TEXT_NAMES if "reference" in self.of(own).roles or own.reference else ()
-        return {name for name in names if name}
+        is_by_recording = any(
+            each.recording and location == self._location(each) for each in self._predicting
+        )
+        return {name for name in names if name and not (is_by_recording and name == ROW_NUMBER)}

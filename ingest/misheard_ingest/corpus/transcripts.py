@@ -36,8 +36,8 @@ def score_transcripts(
     if not corpus.has("reference") or not (hypotheses or has_whole or needs_counts):
         return Transcripts()
     from misheard_ingest import scoring
-    from misheard_ingest.corpus.recordings.skips import skip_notes
-    from misheard_ingest.corpus.recordings.transcripts import score_recordings
+    from misheard_ingest.corpus.recording_scores import score_recordings
+    from misheard_ingest.corpus.skips import skip_notes
 
     references = corpus.utterances["reference"]
     source = corpus.files.utterances

@@ -216,7 +216,7 @@ def _are_systems(paths: Sequence[Path]) -> bool:
     )
     named = [frozenset(filter(str.isalpha, words(stem))) for stem in stems if has_word(stem, makers)]
     is_few = len(stems) <= _MOST_SYSTEMS and 2 * len(named) >= len(stems)
-    return is_few and (len(set(named)) > 1 or len(stems) == 1)
+    return is_few and len(set(named)) == len(named)
 
 
 def _are_clips(files: Sequence[Path]) -> bool:

@@ -21,6 +21,8 @@ def with_one_row_an_utterance(file: Input) -> Input:
     columns = {name: column for name, column in file.columns.items() if not column.is_nested}
     ids = named(columns, (*vocabulary.ID, "idx", "index", *vocabulary.CERTAIN_REFERENCE))
     models = [name for name in named(columns, vocabulary.MODEL) if 1 < columns[name].n_values <= MAX_MODELS]
+    if models:  # of whole recordings
+        ids += [column.name for column in ids_of(list(columns.values()), vocabulary.RECORDING)]
     if not models and ids and all(columns[name].distinct_share < 1 for name in ids):
         ids = [name for name in ids if not ids_of([columns[name]], vocabulary.RECORDING)][:1]
         models = [name for name, column in columns.items() if name not in ids and _may_name_models(column)]

@@ -99,6 +99,8 @@ class Proposal:
     models: dict[str, ModelGuess] = field(default_factory=dict)
     predictions: ModelGuess | None = None
     """The output in a long table. With neither this nor `models`, a model has yet to run on the audio."""
+    scoring: list[str] = field(default_factory=list)
+    """Lines of the study on how transcripts are normalised."""
     terms: Path | None = None
     metrics: list[str] = field(default_factory=list)
     """Those of transcripts that the files allow beside WER, as the study spells them."""

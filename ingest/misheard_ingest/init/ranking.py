@@ -8,9 +8,11 @@ from misheard_ingest.columns.names import has_word, key, named
 from misheard_ingest.columns.outputs import is_about_a_model, is_output
 from misheard_ingest.columns.speakers import ids_of
 from misheard_ingest.init.proposal import Input
+from misheard_ingest.readers.source import Source
 
 _CORPUS_LAYOUTS = ("Kaldi data", "LibriSpeech", "Common Voice", "Fluent", "Hugging Face", "Lhotse",
                    "sclite stm", "SpeechBrain", "FLEURS", "SLURP")  # fmt: skip
+_RECOGNISERS = ("AWS Transcribe", "Google", "Azure", "Deepgram", "AssemblyAI")
 _TRUTH_WORDS = vocabulary.TRUTH_WORDS | vocabulary.HUMAN_WORDS
 _LATER_IN_SERIES = re.compile(r"(?<![v\d])[2-9]$|_b$|(^|_)(alt|alternative|second|other)(_|$)")
 _TEST_SET_WORDS = {
@@ -37,6 +39,13 @@ def likeness_to_test_set(file: Input) -> int:
         (4, any(_names_first_truth(name) and not is_about_a_model(name) for name in columns)),
         (4, _names_first_truth(_name(file))),
         (-4, is_named_as_output(file)),
+        (-6, file.source.layout in _RECOGNISERS),
+        (
+            2,
+            file.source.pieces is not None
+            and "speaker" in file.source.pieces.roles
+            and _is_segments(file.source.pieces),
+        ),
         (-5, has_output and not has_truth),
         (-3, file.long_form is not None),
         (2, bool(ids_of(list(columns.values()), (*vocabulary.SPEAKER, *vocabulary.PERSON)))),
@@ -47,6 +56,10 @@ def likeness_to_test_set(file: Input) -> int:
         (-1, len(columns) <= 2),
     ]
     return sum(weight for weight, is_there in signs if is_there)
+
+
+def _is_segments(pieces: Source) -> bool:
+    return any(" " in text for text in pieces.table["text"][:100].to_pylist())
 
 
 def _may_be_truth(column: Column) -> bool:

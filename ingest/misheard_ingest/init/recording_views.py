@@ -9,8 +9,9 @@ from misheard_ingest.columns import vocabulary
 from misheard_ingest.columns.names import named
 from misheard_ingest.columns.outputs import is_output
 from misheard_ingest.columns.speakers import ids_of
+from misheard_ingest.corpus.turn_rows import as_one_recording
 from misheard_ingest.errors import InputError
-from misheard_ingest.init.id_columns import id_candidates
+from misheard_ingest.init.id_columns import id_candidates, named_ids
 from misheard_ingest.init.joins import texts_agree
 from misheard_ingest.init.proposal import Input, Joined
 from misheard_ingest.readers.ids import matching_rows
@@ -20,15 +21,37 @@ from misheard_ingest.readers.timed import core, tables
 
 def by_recording(inputs: Sequence[Input]) -> dict[Input, Input]:
     """Each file's view, with the file itself. Most are their own view."""
-    grouped = {file: columns for file in inputs if (columns := piece_columns(file))}
+    as_read = dict(zip(_with_recordings(inputs), inputs, strict=True))
+    grouped = {file: columns for file in as_read if (columns := piece_columns(file))}
     if len(inputs) < 2 or any(_is_joined_by_id(file, inputs) for file in grouped):
         return {file: file for file in inputs}
-    views = {(_view(file, grouped[file]) if file in grouped else file): file for file in inputs}
+    views = {(_view(file, grouped[file]) if file in grouped else file): own for file, own in as_read.items()}
     lone = [view for view in views if len(view.source.table) == 1 and "id" in view.source.roles]
     if len(lone) < len([view for view in views if "id" in view.source.roles]):
         return views
     # One recording: each file is named after its maker.
     return {(_renamed(view, lone[0]) if view in lone else view): file for view, file in views.items()}
+
+
+def _with_recordings(inputs: Sequence[Input]) -> Sequence[Input]:
+    """Beside the transcripts of one recording, a file of lines is about that one too."""
+    if any(map(_is_lone, inputs)) and all(_is_lone(file) or _lacks_keys(file) for file in inputs):
+        return [file if _is_lone(file) else of_one_recording(file) for file in inputs]
+    return inputs
+
+
+def of_one_recording(file: Input) -> Input:
+    return replace(file, source=as_one_recording(file.source, file.path))
+
+
+def _is_lone(file: Input) -> bool:
+    return file.source.pieces is not None and len(file.source.table) == 1
+
+
+def _lacks_keys(file: Input) -> bool:
+    """Whether it has speech, but names neither utterances nor recordings."""
+    usual = tables.roles_among(file.columns)
+    return "text" in usual and "recording" not in usual and not named_ids(file)
 
 
 def piece_columns(file: Input) -> dict[str, str]:
@@ -50,7 +73,7 @@ def piece_columns(file: Input) -> dict[str, str]:
     texts += [name for name in columns if is_output(name) and columns[name].is_prose]
     recording = next((name for name in recordings if name and not columns[name].is_nested), None)
     text = next((name for name in texts if name and not columns[name].is_nested), None)
-    if not (recording and text) or len(source.categories(recording).unique()) == len(source.table):
+    if not (recording and text) or 1 < len(source.categories(recording).unique()) == len(source.table):
         return {}
     return {"recording": recording, "text": text}
 

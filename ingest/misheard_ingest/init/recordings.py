@@ -3,16 +3,26 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.corpus.recordings.outputs import voice_column
-from misheard_ingest.corpus.recordings.turns import as_turns
+from misheard_ingest.corpus.turn_rows import as_turns, has_ids, tells_more
 from misheard_ingest.init import metadata, roles
 from misheard_ingest.init.attributes import add_attributes
 from misheard_ingest.init.id_columns import id_candidates
 from misheard_ingest.init.proposal import Input, Joined, ModelGuess, Proposal
-from misheard_ingest.init.recording_views import piece_columns
-from misheard_ingest.readers.timed import whisper
+from misheard_ingest.init.recording_views import of_one_recording, piece_columns
+from misheard_ingest.readers.timed import tables, whisper
+
+_WORDS_IN_A_SEGMENT = 1.5
+# LDC's transcripts have ((a best guess)) and {a sound}, which Whisper's rules would take the other way round.
+_AS_SCLITE = [
+    "# Sets with LDC's marks, as here, are scored with sclite. These two keys come closest to it.",
+    "# Without them, words that sound alike, as onto and on to do, are no error.",
+    "normalizer: whisper",
+    'replace: {"((": "", "))": "", "{": "[", "}": "]"}',
+]
 
 
 def with_turns(whole: Proposal, files: dict[Input, Input], strangers: list[Input]) -> Proposal:
@@ -48,28 +58,33 @@ def with_turns(whole: Proposal, files: dict[Input, Input], strangers: list[Input
     of_recordings = {name: holds for name, holds in whole.attributes.items() if name not in view.columns}
     proposal.attributes = {name: holds for name, holds in of_recordings.items() if name != "n_words"}
     proposal.attributes |= bare.attributes
+    if _has_ldc_marks(turns.file.source.text(fixed["reference"])):
+        proposal.scoring = _AS_SCLITE
     _drop_what_was_made(proposal, files.get(view.file, view.file))
     return _with_models(proposal, whole, whole.guesses, positions)
 
 
 def _turns(file: Input, whole: Proposal) -> Joined | None:
     """The test set with a row for each turn, if some recording has several."""
+    if whole.utterances.file.source.pieces and not (file.source.pieces or piece_columns(file)):
+        file = of_one_recording(file)
     source, columns = file.source, piece_columns(file)
     if source.layout == whisper.LAYOUT or "reference" not in whole.roles or not (columns or source.pieces):
         return None
-    is_segments = len(source.table) and columns and file.columns[columns["text"]].mean_words > 1.5
-    if is_segments and (
-        key := source.roles.get("id") or source.find("id") or next(iter(id_candidates(file)), None)
-    ):
-        fixed = {"recording": columns["recording"], "reference": columns["text"], **source.roles}
-        turns = replace(source, roles=fixed)
-    elif (made := as_turns(source, columns)) and (
-        len(made.table) > len(whole.utterances.rows) or "entities" in made.roles
-    ):
+    is_segments = columns and file.columns[columns["text"]].mean_words > _WORDS_IN_A_SEGMENT
+    if (is_segments or has_ids(source)) and columns and (key := next(iter(id_candidates(file)), None)):
+        fixed = {"recording": columns["recording"], "reference": columns["text"]}
+        fixed |= {role: name for role, name in tables.roles_among(file.columns).items() if role == "speaker"}
+        turns = replace(source, roles=fixed | dict(source.roles))
+    elif (made := as_turns(source, columns)) and (columns or tells_more(made, len(whole.utterances.rows))):
         turns, key = made, "id"
     else:
         return None
     return Joined(replace(file, source=turns), key, np.arange(len(turns.table)))
+
+
+def _has_ldc_marks(references: pa.ChunkedArray) -> bool:
+    return bool((pc.mean(pc.match_substring_regex(references, r"\(\(.*\)\)")).as_py() or 0) > 0.01)
 
 
 def _drop_what_was_made(proposal: Proposal, file: Input) -> None:
@@ -77,7 +92,7 @@ def _drop_what_was_made(proposal: Proposal, file: Input) -> None:
     source = file.source.pieces or file.source
     if proposal.utterances.file.source.layout != file.source.layout:
         del proposal.roles["id"]
-    for role in ("end", "entities"):
+    for role in ("recording", "end", "entities"):
         if role in proposal.roles and not source.find(proposal.roles[role][0]):
             del proposal.roles[role]
 

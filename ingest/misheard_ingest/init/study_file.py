@@ -49,6 +49,7 @@ def study_text(proposal: Proposal, folder: Path) -> str:
         _metadata(proposal, folder),
         _models(proposal, folder),
         _predictions(proposal, folder),
+        proposal.scoring,
         _metrics(proposal, folder),
         _search(proposal),
         _left_out(proposal),

@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.joins import Joined
-from misheard_ingest.corpus.recordings.keys import match_recordings
+from misheard_ingest.corpus.recording_keys import match_recordings
+from misheard_ingest.corpus.turn_rows import as_one_recording
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.notes import Note
 from misheard_ingest.readers.source import Source
@@ -58,6 +60,12 @@ def join_by_recording(
 
 
 def _pieces(section: str, columns: OutputColumns, source: Source, files: Files) -> Source:
+    lacks_key = columns.recording and not (source.pieces or source.find(columns.recording))
+    if lacks_key and columns.path and len(pc.unique(files.recordings)) == 1:
+        source, columns = (
+            as_one_recording(source, columns.path),
+            columns.model_copy(update={"recording": "recording"}),
+        )
     text = columns.hypothesis or source.roles.get("hypothesis")
     if text and not source.pieces and Joined(source).lists(text) is not None:
         source = with_column(source, text, Joined(source).transcripts(text)[0])

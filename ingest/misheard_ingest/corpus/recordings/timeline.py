@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from misheard_ingest.corpus.files import Files
 from misheard_ingest.corpus.recordings.speakers import across_recordings
-from misheard_ingest.corpus.recordings.turns import LAYOUT
+from misheard_ingest.corpus.turn_rows import LAYOUT
 from misheard_ingest.corpus.utterances import as_list
 from misheard_ingest.readers.timed.tables import order_of
 from misheard_ingest.turns import Turn, overlapping

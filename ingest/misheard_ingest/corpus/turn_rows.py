@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.readers import lines
+from misheard_ingest.readers.files import plain_name
 from misheard_ingest.readers.source import Source
 from misheard_ingest.readers.stack import with_column, with_rows
 from misheard_ingest.readers.timed import core, tables, whisper
@@ -26,17 +29,38 @@ _FEWEST_IN_A_SENTENCE = 5  # "Mr." ends none
 def in_turns(study: Study, source: Source) -> Source:
     """The test set's source, as turns if it has words or segments and the study gives them no id."""
     own = study.utterances
+    is_by_recording = any(model.recording for model in study.models.values())
     if source.pieces:
-        is_by_recording = any(model.recording for model in study.models.values())
         is_whole = bool(own.id) or (source.layout == whisper.LAYOUT and not is_by_recording)
         turns = as_turns(source, {}, is_whole=is_whole)
-        return (
-            turns if turns and (len(turns.table) > len(source.table) or "entities" in turns.roles) else source
-        )
-    if own.id or "id" in source.roles or source.find("id"):
+        return turns if turns and tells_more(turns, len(source.table)) else source
+    if own.id or (has_ids(source) and not (is_by_recording and source.layout == lines.LAYOUT)):
         return source
+    text = next(iter(own.reference), None)
     named = {"recording": own.recording, "start": own.start, "end": own.end, "speaker": own.speaker}
-    return as_turns(source, named | {"text": next(iter(own.reference), None)}) or source
+    if (
+        is_by_recording
+        and not own.recording
+        and "recording" not in tables.roles_among(source.table.column_names)
+    ):
+        source, named["recording"] = as_one_recording(source, own.path), "recording"
+    return as_turns(source, named | {"text": text}) or source
+
+
+def has_ids(source: Source) -> bool:
+    return "id" in source.roles or source.find("id") is not None
+
+
+def tells_more(turns: Source, n_recordings: int) -> bool:
+    """Than a row for each recording does."""
+    return len(turns.table) > n_recordings or "entities" in turns.roles
+
+
+def as_one_recording(source: Source, path: Path) -> Source:
+    """Lines or rows that name no recording are all of one, named after their file."""
+    if source.layout == lines.LAYOUT:
+        source = replace(source, table=source.table.select(["text"]), layout="table", roles={}, notes=())
+    return with_column(source, "recording", pa.repeat(plain_name(path).stem, len(source.table)))
 
 
 def as_turns(source: Source, named: Mapping[str, str | None], *, is_whole: bool = False) -> Source | None:
