@@ -13,7 +13,7 @@ from misheard_ingest.content.names import CONTENT_ATTRIBUTES
 from misheard_ingest.content.rarity import rarity
 from misheard_ingest.scoring.languages.codes import UNKNOWN, language_code
 from misheard_ingest.scoring.languages.detection import language_of, usual_in
-from misheard_ingest.scoring.text.markup import MARKUP_HINT, speech_of
+from misheard_ingest.scoring.text.markup import MARKUP_SIGNS, speech_of
 
 Numbers = NDArray[np.intp]
 
@@ -91,7 +91,7 @@ def _repeating(words: Numbers, ends_sentence: NDArray[np.bool_], rows: Numbers) 
 
 
 def _spoken(written: pa.Array) -> pa.Array:
-    has_markup = pc.match_substring_regex(written, MARKUP_HINT.pattern)
+    has_markup = pc.match_substring_regex(written, MARKUP_SIGNS)
     speech = pa.array(map(speech_of, written.filter(has_markup).to_pylist()), written.type)
     texts = pc.replace_with_mask(written, has_markup, speech)
     return pc.replace_substring_regex(texts, r"(\d) mm\b", r"\1mm")  # a length, not a filler

@@ -10,7 +10,8 @@ from misheard_ingest.scoring.text.events import EVENT
 from misheard_ingest.scoring.words import word_set
 
 # It begins with one set of characters, which is scanned for quickly.
-MARKUP_HINT = re.compile(r"[\[<({*:：（【［!%+>&](?:(?<![!%+>&])|(?<=[!%+])[A-Z+]|(?<=-->)|(?<=&)#?\w+;)")
+MARKUP_SIGNS = r"[\[<({*:：（【［!%+>&]"  # any markup has one. Arrow reads this too, and has no look-behind
+_HINT = re.compile(MARKUP_SIGNS + r"(?:(?<![!%+>&])|(?<=[!%+])[A-Z+]|(?<=-->)|(?<=&)#?\w+;)")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
@@ -74,7 +75,7 @@ _UNSPACED = regex.compile(UNSPACED)
 
 def speech_of(text: str) -> str:
     """The text without its markup. An aside in brackets was spoken, and stays."""
-    if not MARKUP_HINT.search(text):
+    if not _HINT.search(text):
         return text
     text = _BEST_GUESS.sub(r"\1", _TAG.sub(" ", text)).replace("**", "")
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
