@@ -18,7 +18,8 @@ def names_recordings(
     keys, distinct = _distinct(source.categories(key)), _distinct(recordings)
     if not len(keys) or len(distinct) in (0, len(ids)):
         return False
-    n_recordings = int((_rows(keys, distinct, may_differ=bool(source.pieces)) >= 0).sum())
+    is_lone = source.pieces is not None and len(keys) == len(distinct) == 1
+    n_recordings = is_lone or int((matching_rows(keys, distinct) >= 0).sum())
     if not n_recordings:
         return False
     n_ids = int((matching_rows(keys, ids) >= 0).sum())
@@ -30,7 +31,7 @@ def match_recordings(
 ) -> tuple[Rows, Note]:
     """Each turn's row of the source or -1, and the data summary's line on that."""
     distinct, listed = _distinct(recordings), unique_ids(source, key)
-    rows = _rows(distinct, listed, may_differ=bool(source.pieces))
+    rows = matching_rows(distinct, listed)
     if not (rows >= 0).any():
         raise InputError(
             f"{own.name} and {source.name} have no {noun} in common. The first has "
@@ -43,13 +44,6 @@ def match_recordings(
 
 def paired(recordings: pa.ChunkedArray, speakers: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(recordings, speakers, " ")
-
-
-def _rows(keys: pa.ChunkedArray, others: pa.ChunkedArray, *, may_differ: bool) -> Rows:
-    """A lone transcript's file is as often named after its vendor as after its recording."""
-    return (
-        np.zeros(1, np.int64) if may_differ and len(keys) == len(others) == 1 else matching_rows(keys, others)
-    )
 
 
 def _distinct(values: pa.ChunkedArray) -> pa.ChunkedArray:

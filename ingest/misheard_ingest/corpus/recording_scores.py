@@ -13,6 +13,7 @@ from misheard_ingest.corpus.recordings.timeline import Timeline
 from misheard_ingest.corpus.utterances import as_list
 from misheard_ingest.errors import InputError
 from misheard_ingest.readers.cells import without_debris
+from misheard_ingest.readers.source import Source
 from misheard_ingest.runtime.progress import progress
 from misheard_ingest.scoring.batch import Settings
 from misheard_ingest.scoring.languages.codes import language_code
@@ -26,6 +27,8 @@ from misheard_ingest.workers import Workers
 MAX_CHARACTERS = 2_000_000  # about forty hours of speech
 _HEAVY_CHARACTERS = 8_000_000
 
+Times = list[tuple[float, float]]
+
 
 def score_recordings(
     study: Study, corpus: Corpus, normalizer: str, references: pa.Table, workers: Workers
@@ -36,7 +39,7 @@ def score_recordings(
     usual = usual_of(corpus.utterances["reference"], normalizer, study.language)
     settings = Settings(normalizer, usual, source.has_alternatives, study.replace)
     try:
-        scored = _scored(study, timeline, outputs, settings, workers)
+        scored = _scored(study, timeline, outputs, _unscored_times(source), settings, workers)
     except TranscriptError as error:
         raise InputError(f"{source.place(error.row)}: the transcript {error.problem}") from None
     order = np.argsort(np.concatenate(list(timeline.recordings.values())))[corpus.kept]
@@ -54,7 +57,12 @@ def score_recordings(
 
 
 def _scored(
-    study: Study, timeline: Timeline, outputs: Mapping[str, WholeOutput], settings: Settings, workers: Workers
+    study: Study,
+    timeline: Timeline,
+    outputs: Mapping[str, WholeOutput],
+    unscored: Mapping[str, Times],
+    settings: Settings,
+    workers: Workers,
 ) -> list[ScoredRecording]:
     languages = as_list(timeline.utterances, "language")
     counts_speaker_errors = any(metric.needs == "speakers" for metric in study.metrics)
@@ -62,7 +70,10 @@ def _scored(
     def recordings() -> Iterator[Recording]:
         for name, rows in timeline.recordings.items():
             turns = [timeline.turns[row] for row in rows]
-            heard = [_heard(output.of_turn(rows[0])) for output in outputs.values()]
+            heard = [
+                _heard(_outside(output.of_turn(rows[0]), unscored.get(name, [])))
+                for output in outputs.values()
+            ]
             _check_length(study.name, name, sum(len(turn.references[0]) for turn in turns))
             for output, each in zip(outputs.values(), heard, strict=True):
                 _check_length(output.joined.source.name, name, len(each.text))
@@ -79,6 +90,22 @@ def _scored(
             scored.append(each)
             advance(1)
     return scored
+
+
+def _unscored_times(source: Source) -> dict[str, Times]:
+    """By recording, the time that an stm file marks as not scored."""
+    times: dict[str, Times] = {}
+    if source.spans is not None:
+        for span in source.spans.filter(source.spans["id"].is_null()).to_pylist():
+            times.setdefault(span["recording"], []).append((span["start"], span["end"]))
+    return times
+
+
+def _outside(pieces: pa.Table, times: Times) -> pa.Table:
+    if not times or not {"start", "end"} <= set(pieces.column_names):
+        return pieces
+    middles = (pieces["start"].to_numpy() + pieces["end"].to_numpy()) / 2
+    return pieces.filter(~np.any([(start <= middles) & (middles < end) for start, end in times], axis=0))
 
 
 def _check_length(file: str, recording: str, n_characters: int) -> None:

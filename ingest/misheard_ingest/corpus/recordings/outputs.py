@@ -50,6 +50,13 @@ def join_by_recording(
     pieces = _pieces(section, columns, source, files)
     whole = core.whole_recordings(pieces.table)
     named = replace(source, table=whole)
+    own = pc.unique(files.recordings)
+    if len(own) == len(whole) == 1 and (theirs := whole["recording"][0].as_py()) != own[0].as_py():
+        # A lone transcript's file is as often named after its maker as after its recording.
+        named = with_column(named, "recording", own)
+        notes.append(
+            Note("scoring", name, None, f"its one recording, {some([theirs])}, is taken for {some(own)}")
+        )
     rows, note = match_recordings(files.recordings, files.utterances, named, "recording", name)
     notes.append(note)
     # Where the source has a row a recording, its other columns may be a metric's.

@@ -183,6 +183,17 @@ def test_a_turns_alternatives_still_count(tmp_path):
     assert per_turn(raw) == [("the large dog", 0), ("it barks", 0)]
 
 
+def test_words_in_time_that_is_not_scored_are_no_errors(tmp_path):
+    files = {
+        "ref.stm": "c 1 ann 0 2 the dog\nc 1 x 2 4 IGNORE_TIME_SEGMENT_IN_SCORING\nc 1 bob 4 6 barks\n",
+        "out.ctm": "c 1 0 1 the\nc 1 1 1 dog\nc 1 2.5 1 music\nc 1 9 1 barks\n",
+    }
+    raw = ingested(
+        tmp_path, "utterances: {path: ref.stm}\nmodels: {m: {path: out.ctm, recording: id}}", files
+    )
+    assert per_turn(raw) == [("the dog", 0), ("barks", 0)]
+
+
 def two_calls(first, second):
     turns = [
         (f"{name}{who}", name, who, "red stone")
