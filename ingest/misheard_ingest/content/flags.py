@@ -91,8 +91,9 @@ def _repeating(words: Numbers, ends_sentence: NDArray[np.bool_], rows: Numbers) 
 
 
 def _spoken(written: pa.Array) -> pa.Array:
-    parts = (written[first : first + _ROWS_AT_ONCE] for first in range(0, len(written), _ROWS_AT_ONCE))
-    texts = pa.array((speech_of(text) for part in parts for text in part.to_pylist()), written.type)
+    has_markup = pc.match_substring_regex(written, MARKUP_SIGNS)
+    speech = pa.array(map(speech_of, written.filter(has_markup).to_pylist()), written.type)
+    texts = pc.replace_with_mask(written, has_markup, speech)
     return pc.replace_substring_regex(texts, r"(\d) mm\b", r"\1mm")  # a length, not a filler
 
 
