@@ -47,7 +47,7 @@ def _with_releases_folded(notes: list[Row]) -> list[Row]:
     ]
     folded += covers[-1:] if covers[-1]["is_caveat"] else []
     if n := sum(note["is_caveat"] for note in hidden if note is not covers[-1]):
-        words = f"{counted(n, 'caveat')}; misheard sql 'from data_summary where is_caveat' lists them"
+        words = f"{counted(n, 'caveat')}, which the mart data_summary lists"
         folded.append({"subject": "earlier releases", "note": words, "is_caveat": True})
     return [note for note in notes if note not in hidden] + [note | {"topic": "covers"} for note in folded]
 

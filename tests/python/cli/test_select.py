@@ -85,9 +85,9 @@ def test_the_api_takes_a_dataframe_and_gives_the_same_rows(db, pool, tmp_path):
     rows = misheard.Warehouse(db).select(pool, budget=200)
     assert rows.id.tolist() == pd.read_parquet(tmp_path / "next.parquet").id.tolist()
     pd.testing.assert_frame_equal(rows[pool.columns], pool.loc[rows.index])
-    with pytest.warns(UserWarning, match="names no speakers"):
+    with pytest.warns(UserWarning) as caveats:
         rows = misheard.Warehouse(db).select(pool[["id", "accent", "text"]], budget=5000)
-    assert rows.index.min() >= 3000
+    assert rows.index.min() >= 3000 and "names no speakers" in str(caveats[0].message)
 
 
 def test_a_selected_tenth_of_unseen_speakers_is_far_harder_than_a_random_one(real_data, tmp_path):
