@@ -65,6 +65,8 @@ class Chooser:
         lengths = search.lengths + EDGE_LENGTH * ~self._is_mined
         self._merits = self._strengths**2 * ITEM_DISCOUNT**lengths - ITEM_COST * lengths
         self._is_wanted = effects != 0 if contrast.baseline else effects * contrast.series.better_sign < 0
+        self._is_wanted &= search.is_worth_listing
+        self._has_overall_gain = bool(contrast.baseline and self._strengths[WHOLE_SET] > LEAD_T)
         self._is_significant = test.is_significant()
         self._background = [] if contrast.baseline else [self._as_tested(WHOLE_SET)]
 
@@ -119,9 +121,10 @@ class Chooser:
     def _with_items(self, found: list[Finding], confirmed_items: np.ndarray) -> list[Finding]:
         """Give each confirmed item a row, or else name it on the row that explains it."""
         is_open = np.isin(np.arange(len(self._effects)), confirmed_items)
-        for finding in found:
-            if not finding.description:  # a change for everyone shows in every item
-                is_open &= self._effects * finding.effect < 0
+        if self._has_overall_gain:  # which shows in every item, and makes none of them special
+            beyond = (self._effects - self._effects[WHOLE_SET]) * np.sign(self._effects)
+            is_against = self._effects * self._effects[WHOLE_SET] < 0
+            is_open &= is_against | (beyond >= self._least_significant())
         shapes = {self._search.ranges.shape(finding.description) for finding in found}
         items = self._ranked(is_open, self._merits)
         needed = np.maximum(
@@ -157,11 +160,7 @@ class Chooser:
     def _leads(self, confirmed: list[Finding], doubted: list[Finding]) -> list[Finding]:
         listed, effects = confirmed + doubted, self._effects
         # The overall gain has an interval of its own. A lead must go beyond it.
-        if (
-            self._contrast.baseline
-            and self._strengths[WHOLE_SET] > LEAD_T
-            and all(f.description for f in listed)
-        ):
+        if self._has_overall_gain and all(finding.description for finding in listed):
             listed = [*listed, self._as_tested(WHOLE_SET)]
         folder, leads = self._folder(listed), list[Finding]()
         least = lead_threshold(self._contrast, self._sums) / self._contrast.spread
