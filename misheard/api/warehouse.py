@@ -20,6 +20,7 @@ from misheard.selection import selecting
 from misheard.selection import writing as selection_file
 from misheard_ingest.errors import InputError, suggest
 from misheard_ingest.notes import counted
+from misheard_ingest.readers.frames import INDEX
 
 PathLike = str | os.PathLike[str]
 
@@ -183,7 +184,8 @@ class Warehouse(Shown):
         rows: pd.DataFrame = found.table.to_pandas()
         if frame is not None:
             rows = frame.iloc[found.rows].assign(**{rows.columns[-1]: rows.iloc[:, -1].to_numpy()})
-        notes = [] if out is None else selection_file.save(found.table, Path(out).expanduser())
+        table = found.table.drop_columns([INDEX] if INDEX in found.table.column_names else [])
+        notes = [] if out is None else selection_file.save(table, Path(out).expanduser())
         for caveat in found.caveats + notes:
             warnings.warn(caveat, stacklevel=2)
         return rows

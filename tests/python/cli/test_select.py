@@ -82,7 +82,8 @@ def test_text_stays_text(db, pool, tmp_path):
 
 def test_the_api_takes_a_dataframe_and_gives_the_same_rows(db, pool, tmp_path):
     selected(db, pool, tmp_path, out="next.parquet")
-    rows = misheard.Warehouse(db).select(pool, budget=200)
+    rows = misheard.Warehouse(db).select(pool, budget=200, out=tmp_path / "api.csv")
+    assert list(pd.read_csv(tmp_path / "api.csv")) == [*pool.columns, "sampling_weight"]
     assert rows.id.tolist() == pd.read_parquet(tmp_path / "next.parquet").id.tolist()
     pd.testing.assert_frame_equal(rows[pool.columns], pool.loc[rows.index])
     with pytest.warns(UserWarning) as caveats:
