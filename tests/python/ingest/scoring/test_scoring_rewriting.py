@@ -105,7 +105,9 @@ def test_a_long_recording_is_rewritten_throughout():
     assert (errors(row), row["reference_words"]) == (1_000, 17_000)
 
 
-@pytest.mark.parametrize("loop", ["1 ", "one ", "1-", "1", "oh ", "$", "5-", "1.", "b ", "it's ", "Ann: "])
+@pytest.mark.parametrize(
+    "loop", ["1 ", "one ", "1-", "1", "oh ", "$", "5-", "1.", "5 per ", "b ", "it's ", "Ann: "]
+)
 def test_a_model_that_loops_on_numbers_or_letters(loop):
     _, [row] = scored(["call one one two b b c"], [loop * 20_000])
     assert errors(row) > 0

@@ -196,7 +196,7 @@ def _with_tail(found: list[str], words: list[str], end: int) -> tuple[list[str],
     while end < len(words) and words[end] in ZEROS and words[end + 1 : end + 2] != ["clock"]:
         found.append(spoken("0", words[end]))
         end += 1
-    for at in range(end, len(words)):  # "5 mg per kg", "5 sq ft"
+    for at in range(end, min(end + 5, len(words))):  # "5 mg per kg per h", "5 sq ft"
         if words[at] in UNITS:
             words[at] = _UNIT_WORDS[words[at]]
         if words[at] not in ("per", "sq") and word_at(words, at + 1) != "per":
