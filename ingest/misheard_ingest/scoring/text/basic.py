@@ -1,7 +1,6 @@
 """The normaliser for any language: case, punctuation and unheard variants go; words, signs and units stay."""
 
 import re
-from collections.abc import Mapping
 from itertools import chain
 
 import regex
@@ -50,9 +49,9 @@ _TYPED_ACCENT = re.compile(r"(^[eE]|(?<=\w\w)[aeiou])['’](?!\w)")  # e' for è
 _ROMAN_NUMERAL = re.compile(r"\b([IVX]{2,7})(e|ème)?\b")
 _REPEATED = regex.compile(r"(\p{Han})々")
 _HESITATION = re.compile("[嗯呃]|えー+っ?と?|あのー+")
-_TYPED_AS: dict[str, Mapping[int, str | int]] = {
+_TYPED_AS: dict[str, dict[int, str]] = {
     "de": str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"}),
-    "tr": str.maketrans("âîû", "aiu"),
+    "tr": str.maketrans({"â": "a", "î": "i", "û": "u"}),
     "ja": {code: chr(code - 0x60) for code in range(ord("ァ"), ord("ヶ") + 1)},
 }
 _UNACCENTED = str.maketrans("άέήίόύώΐΰ", "αεηιουωϊϋ")
