@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 Measures = Mapping[str, NDArray[np.float64]]
 
-_USUAL = "typical"
+_UNREMARKABLE = "other"
 _CLEAR = 0.65  # how often a member lies beyond a clip of another cohort
 _MOST_WORDS = 3
 
@@ -44,7 +44,7 @@ def descriptions(cohorts: NDArray[np.intp], measures: Measures) -> dict[int, str
             if 2 * inside.sum() > (cohorts == cohort).sum() and not inside.all():
                 found += _word(TRAITS[name], known, ranks, inside)
     return {
-        cohort: " ".join(word for _, word in sorted(found, reverse=True)[:_MOST_WORDS]) or _USUAL
+        cohort: " ".join(word for _, word in sorted(found, reverse=True)[:_MOST_WORDS]) or _UNREMARKABLE
         for cohort, found in words.items()
     }
 

@@ -99,7 +99,7 @@ def test_a_clip_without_sound_is_in_no_cohort(tmp_path, rows):
     bad = [[900 + n, "s0", name, 1] for n, name in enumerate(["zeros.wav", "click.wav", "absent.wav"])]
     assert cohorts(tmp_path, rows + bad) == cohorts(tmp_path, rows) | {row[0]: (None, None) for row in bad}
     assert set(cohorts(tmp_path, bad).values()) == {(None, None)}
-    assert set(cohorts(tmp_path, rows[:1]).values()) == {("typical", "typical")}
+    assert set(cohorts(tmp_path, rows[:1]).values()) == {("other", "other")}
 
 
 def test_a_voice_model_changes_only_the_voices(tmp_path, rows):
@@ -122,7 +122,7 @@ def test_a_word_needs_a_difference_that_is_both_clear_and_audible():
     members, spread = np.repeat([0, 1, 2], [30, 20, 10]), np.tile([-1.0, 1], 30)
     measures = {"median_pitch_hz": 120 + spread + 100 * (members == 2), "snr_db": 30.0 + members}
     names = descriptions(members, measures)
-    assert told_apart(names, members) == {0: "typical 1", 1: "typical 2", 2: "high-pitched"}
+    assert told_apart(names, members) == {0: "other 1", 1: "other 2", 2: "high-pitched"}
 
 
 def test_a_bare_study_finds_the_children_and_explain_names_clips_of_them(tmp_path, rows):
