@@ -215,7 +215,7 @@ def _are_systems(paths: Sequence[Path]) -> bool:
         vocabulary.MODEL_WORDS | vocabulary.TRUTH_WORDS | vocabulary.HUMAN_WORDS | vocabulary.PREDICTION_WORDS
     )
     named = [frozenset(filter(str.isalpha, words(stem))) for stem in stems if has_word(stem, makers)]
-    is_few = len(stems) <= _MOST_SYSTEMS and 2 * len(named) >= len(stems)
+    is_few = 0 < len(stems) <= _MOST_SYSTEMS and 2 * len(named) >= len(stems)
     return is_few and len(set(named)) == len(named)
 
 

@@ -6,6 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.columns.attributes import MANY_VALUES, is_measurement
+from misheard_ingest.columns.names import has_word
+from misheard_ingest.columns.vocabulary import ATTRIBUTE_WORDS
 from misheard_ingest.corpus.recordings.outputs import voice_column
 from misheard_ingest.corpus.turn_rows import as_turns, has_ids, tells_more
 from misheard_ingest.init import metadata, roles
@@ -16,6 +19,8 @@ from misheard_ingest.init.recording_views import of_one_recording, piece_columns
 from misheard_ingest.readers.timed import tables, whisper
 
 _WORDS_IN_A_SEGMENT = 1.5
+_MANY_RECORDINGS = 100
+_MOST_FOR_FEW = 4
 # LDC's transcripts have ((a best guess)) and {a sound}, which Whisper's rules would take the other way round.
 _AS_SCLITE = [
     "# Sets with LDC's marks, as here, are scored with sclite. These two keys come closest to it.",
@@ -55,13 +60,37 @@ def with_turns(whole: Proposal, files: dict[Input, Input], strangers: list[Input
         else pc.index_in(recordings, listed).to_numpy()
     )
     proposal.metadata += [_by_recording(each, positions) for each in whole.metadata]
-    of_recordings = {name: holds for name, holds in whole.attributes.items() if name not in view.columns}
-    proposal.attributes = {name: holds for name, holds in of_recordings.items() if name != "n_words"}
-    proposal.attributes |= bare.attributes
+    proposal.attributes = _of_recordings(whole) | bare.attributes
+    metadata.keep_useful_metadata(proposal)
     if _has_ldc_marks(turns.file.source.text(fixed["reference"])):
         proposal.scoring = _AS_SCLITE
     _drop_what_was_made(proposal, files.get(view.file, view.file))
     return _with_models(proposal, whole, whole.guesses, positions)
+
+
+def _of_recordings(whole: Proposal) -> dict[str, str]:
+    """The metadata's attributes. Among few recordings, a handful of them already single out each one."""
+    n = len(whole.utterances.rows)
+    columns = {
+        name: each.columns[name]
+        for each in whole.metadata
+        for name in whole.attributes
+        if name in each.columns
+    }
+    ranked = sorted(
+        columns.values(),
+        key=lambda column: (
+            not has_word(column.name, ATTRIBUTE_WORDS),
+            is_measurement(column),
+            len(column.counts),
+        ),
+    )
+    usable = [column.name for column in ranked if n >= MANY_VALUES or not is_measurement(column)]
+    kept = usable if n >= _MANY_RECORDINGS else usable[:_MOST_FOR_FEW]
+    whole.left_out |= {
+        name: f"usable, but {n} recordings are few to judge more by" for name in columns if name not in kept
+    }
+    return {name: whole.attributes[name] for name in columns if name in kept}
 
 
 def _turns(file: Input, whole: Proposal) -> Joined | None:

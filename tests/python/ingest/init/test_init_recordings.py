@@ -145,6 +145,14 @@ def test_turns_that_a_model_has_one_by_one_stay_clips(tmp_path):
     assert (model.id, model.recording) == ("id", None)
 
 
+def test_a_folder_of_many_clips_is_one_model(tmp_path):
+    said = {f"clip{n}": " ".join(_chance.choices(_WORDS, k=6)) for n in range(30)}
+    files = {f"whisper/{name}.txt": words for name, words in said.items()}
+    saved(tmp_path, "", files | {"test.csv": as_csv(("id", "reference"), *said.items())})
+    [model] = proposed(tmp_path, tmp_path / "test.csv", tmp_path / "whisper").models.values()
+    assert model.path.name == "whisper"
+
+
 def test_cpwer_is_proposed_only_where_every_model_tells_speakers_apart(tmp_path):
     saved(tmp_path, "", FORMS["folders"][0])
     study = proposed(tmp_path, tmp_path / "ref", tmp_path / "aws")
