@@ -53,7 +53,7 @@ def of_model(marts: Marts, model: str) -> Causes:
     large = [row for row in _not_told_by(main, phrases) if row["error_share"] >= _MIN_PHRASE_SHARE]
     parts += [(row["error_share"], _phrase(row)) for row in large[:_MAX_PHRASES]]
     told = [f"{_share(share)} from {name}" for share, name in sorted(parts, reverse=True)]
-    return Causes([f"Errors: {', '.join(told)}."] if told else [], kinds, phrases)
+    return Causes([f"Word errors: {', '.join(told)}."] if told else [], kinds, phrases)
 
 
 def of_difference(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from misheard_analysis.words.vocabulary import NO_WORD, Vocabulary, split
+from misheard_analysis.words.vocabulary import NO_WORD, Vocabulary, bytes_of, words_at
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,14 @@ class Errors:
         alignments: pa.ChunkedArray,
         vocabulary: Vocabulary,
     ) -> "Errors":
-        letters, starts = letters_of(alignments)
+        letters, starts = bytes_of(alignments)
         steps = np.flatnonzero(letters != ord("C"))
         utterance = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(steps.searchsorted(starts)))
         is_said, is_heard = letters[steps] != ord("I"), letters[steps] != ord("D")
         said_at, heard_at = (steps - np.cumsum(~has) + ~has for has in (is_said, is_heard))
         said, heard = np.full((2, len(steps)), NO_WORD, np.int32)
         said[is_said] = reference.words[said_at[is_said]]
-        heard[is_heard] = vocabulary.number(split(hypotheses).values.take(heard_at[is_heard]))
+        heard[is_heard] = vocabulary.number(words_at(hypotheses, heard_at[is_heard]))
         is_first = (np.diff(steps, prepend=-2) != 1) | (np.diff(utterance, prepend=-1) != 0)
         return cls(
             reference, utterance, np.cumsum(is_first, dtype=np.int32) - 1, said, heard, said_at, heard_at
@@ -86,14 +86,6 @@ class Errors:
     def in_stretch(self, values: np.ndarray) -> np.ndarray:
         """For each error, the sum over its stretch."""
         return np.bincount(self.stretch, values).take(self.stretch)
-
-
-def letters_of(alignments: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
-    """Every step's letter as a byte, and where each alignment starts."""
-    texts = alignments.cast(pa.large_string()).combine_chunks()
-    _, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int64, len(texts) + 1)
-    return np.frombuffer(data, np.uint8, starts[-1]), starts
 
 
 def groups(keys: np.ndarray) -> list[np.ndarray]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betainc, gammainc
 
 from misheard_analysis.words.errors import Errors
-from misheard_analysis.words.phrases import MIN_TIMES, Phrases, WrongWords
+from misheard_analysis.words.phrases import MIN_TIMES, Phrases, WrongWords, covered
 
 # Words always differ somewhat, so each is tested against a multiple of what is expected.
 _MISS_ODDS, _INVENTION_RATE = 1.5, 2
@@ -48,11 +48,12 @@ class Misses:
         self._difficulty[errors.said_at[wrong.error]] -= per_word[errors.utterance[wrong.error]]
 
         said = np.bincount(reference.words, minlength=n_words)
+        self._said, self._due = said, np.bincount(reference.words, self._difficulty, n_words)
         seen, due, chances = (
             _of_others(_classes(said), values) + prior
             for values, prior in (
                 (np.bincount(wrong.words, minlength=n_words), MIN_TIMES),
-                (np.bincount(reference.words, self._difficulty, n_words), MIN_TIMES),
+                (self._due, MIN_TIMES),
                 (said, 2 * MIN_TIMES),
             )
         )
@@ -61,12 +62,13 @@ class Misses:
 
     def expected(self, phrases: Phrases) -> Expected:
         """Errors come in runs, so a phrase may be missed whole as often as its easiest word is missed."""
-        chances = phrases.in_references()
-        rates = [
-            phrases.in_references(self._difficulty[phrases.reference_at + offset]) / chances
-            for offset in range(phrases.length)
-        ]
-        rate, rarity = np.column_stack(rates).clip(1e-9, 1), self._rarity[phrases.words]
+        if phrases.length == 1:
+            chances, due = self._said[phrases.words[:, 0]], self._due[phrases.words]
+        else:
+            places = covered(phrases.reference_at, phrases.length).T
+            chances = phrases.in_references()
+            due = np.column_stack([phrases.in_references(self._difficulty[at]) for at in places])
+        rate, rarity = (due / chances[:, None]).clip(1e-9, 1), self._rarity[phrases.words]
         rate = (rate * rarity / (1 - rate + rate * rarity)).min(axis=1)
         return Expected(chances * rate, chances, self._n_searched[phrases.length > 1])
 

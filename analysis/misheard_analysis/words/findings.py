@@ -76,7 +76,9 @@ class Search:
             # A phrase that holds most of a word's errors is the better name for that word's finding.
             holds_most = 2 * phrases.times[:, None] > word_times[phrases.words]
             inherited = np.where(holds_most, word_p[phrases.words], 1).min(axis=1)
-            is_promising = (expected.p_values(rows, phrases.times) < _LEAD_LEVEL) | (inherited < LEVEL)
+            at_best = expected.p_values(rows, phrases.times)
+            is_promising = np.minimum(at_best * n_tests, inherited) < LEVEL
+            is_promising[np.argsort(at_best)[:_MAX_LEADS]] = True
             for row in rows[is_promising]:
                 phrase = tuple(phrases.words[row].tolist())
                 p_value = self._p_value(expected, row, self._wrong.starts_of(phrase))

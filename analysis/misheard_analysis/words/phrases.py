@@ -15,6 +15,7 @@ Side = Literal["missed", "invented"]
 SIDES: tuple[Side, ...] = ("missed", "invented")
 MIN_TIMES = 5
 MAX_WORDS = 10
+_MIN_LIFT = 2  # words make a phrase only if they go wrong together more than chance has them
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,15 @@ class WrongWords:
     def starts_of(self, phrase: Sequence[int]) -> np.ndarray:
         """Where all of the phrase is wrong."""
         order, words = self._by_word
-        low, high = words.searchsorted(np.array([phrase[0], phrase[0] + 1], words.dtype))
-        starts = order[low:high]
-        for offset, word in enumerate(phrase[1:]):
-            starts = starts[self.has_next[starts + offset]]
-            starts = starts[self.words[starts + offset + 1] == word]
+        low, high = (words.searchsorted(np.array(phrase, words.dtype), side) for side in ("left", "right"))
+        rarest = int(np.argmin(high - low))
+        starts = order[low[rarest] : high[rarest]] - rarest
+        starts = starts[(starts >= 0) & (starts + len(phrase) <= len(words))]
+        for offset, word in enumerate(phrase):
+            is_last = offset == len(phrase) - 1
+            starts = starts[
+                (self.words[starts + offset] == word) & (self.has_next[starts + offset] | is_last)
+            ]
         return np.asarray(starts)
 
     def errors_of(self, phrase: Sequence[int]) -> np.ndarray:
@@ -56,9 +61,10 @@ class WrongWords:
 
 @dataclass(frozen=True)
 class Phrases:
-    """Those of one length that are wrong at least MIN_TIMES, a row each, and where the references have them.
+    """Those of one length that are wrong at least MIN_TIMES, a row each.
 
-    `n_wrong` counts every wrong phrase of that length, however rare.
+    `n_wrong` counts every wrong phrase of that length, however rare. From two words up, `reference_at` has
+    each place where the references have one, and `reference_phrase` its row.
     """
 
     words: np.ndarray
@@ -77,29 +83,34 @@ class Phrases:
 
 def frequent_phrases(wrong: WrongWords, reference: Texts, n_words: int) -> Iterator[Phrases]:
     """Single words first. Only a frequent phrase is lengthened, so the work falls quickly with length."""
-    times = np.bincount(wrong.words, minlength=n_words)
-    frequent = np.flatnonzero(times >= MIN_TIMES)
-    row_of_word = np.full(n_words, -1, np.int32)
-    row_of_word[frequent] = np.arange(len(frequent))
-    words, times = frequent[:, None], times[frequent]
-    at, phrase = _known(np.arange(len(wrong.words)), row_of_word[wrong.words])
-    said_at, said = _known(np.arange(len(reference.words), dtype=np.int32), row_of_word[reference.words])
+    word_times = np.bincount(wrong.words, minlength=n_words)
+    words = np.flatnonzero(word_times >= MIN_TIMES)[:, None]
+    if not len(words):
+        return
+    # A single word's number is its id, and it needs no search: its counts are those of the vocabulary.
+    yield Phrases(words, word_times[words[:, 0]], len(wrong.words), *np.empty((2, 0), int))
+    words, runs = np.arange(n_words)[:, None], np.ones(len(wrong.words), bool)
+    at, phrase = np.arange(len(wrong.words)), wrong.words
     said_has_next = np.ones(len(reference.words) + 1, bool)
     said_has_next[reference.starts - 1] = False
-    runs = np.ones(len(wrong.words), bool)
-    for length in range(1, MAX_WORDS + 1):
-        if not len(times):
-            return
-        yield Phrases(words, times, int(runs.sum()), said_at, said)
+    for length in range(1, MAX_WORDS):
         runs = runs[1:] & wrong.has_next[: len(runs) - 1]
         at, keys = _lengthened(at, phrase, length, wrong.words, wrong.has_next)
         distinct, times = np.unique(keys, return_counts=True)
-        distinct, times = distinct[times >= MIN_TIMES], times[times >= MIN_TIMES]
-        words = np.column_stack([words[distinct >> 32], distinct & 0xFFFFFFFF])
+        longer = np.column_stack([words[distinct >> 32], distinct & 0xFFFFFFFF])
+        by_chance = runs.sum() * (word_times[longer] / len(wrong.words)).prod(axis=1)
+        is_kept = times >= np.maximum(MIN_TIMES, _MIN_LIFT * by_chance)
+        if not is_kept.any():
+            return
+        distinct, words = distinct[is_kept], longer[is_kept]
         at, phrase = _known(at, places_in(distinct, keys))
-        goes_on = np.bincount(distinct >> 32, minlength=said.max(initial=0) + 1).astype(bool)[said]
-        said_at, keys = _lengthened(said_at[goes_on], said[goes_on], length, reference.words, said_has_next)
+        if length == 1:
+            is_first, is_second = (np.bincount(ids, minlength=n_words) > 0 for ids in words.T)
+            said_at = np.flatnonzero(is_first[reference.words[:-1]] & is_second[reference.words[1:]])
+            said = reference.words[said_at]
+        said_at, keys = _lengthened(said_at, said, length, reference.words, said_has_next)
         said_at, said = _known(said_at, places_in(distinct, keys))
+        yield Phrases(words, times[is_kept], int(runs.sum()), said_at, said)
 
 
 def covered(starts: np.ndarray, length: int) -> np.ndarray:

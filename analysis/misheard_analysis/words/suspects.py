@@ -3,16 +3,18 @@
 A correction is one word to change, add or drop, on which two or more models agree.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyRelation
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 from scipy.special import expit
 
-from misheard_analysis.words.errors import Texts, groups
+from misheard_analysis.words.errors import Texts
 from misheard_analysis.words.phrases import places_in
 from misheard_analysis.words.reading import Transcripts
 from misheard_analysis.words.vocabulary import NO_WORD, Vocabulary
@@ -69,42 +71,45 @@ class Corrections:
         keys = keys[n_models > 1]
         self.references, self.place, self.heard = references, keys >> 32, keys & _WORD_BITS
         self.makes = np.array([places_in(each.edits, keys) >= 0 for each in votes])
-        padded_starts = references.starts + np.arange(len(references.starts))
-        self.n_places = 2 * int(padded_starts[-1])
-        self.utterance = padded_starts.searchsorted(self.place // 2, "right") - 1
-        self.place_in_text = self.place - 2 * padded_starts[self.utterance]
+        self.padded_starts = references.starts + np.arange(len(references.starts))
+        self.n_places = 2 * int(self.padded_starts[-1])
+        self.utterance = self.padded_starts.searchsorted(self.place // 2, "right") - 1
         self.is_word = self.place % 2 == 1
         self.said = np.full(len(keys), NO_WORD)
         self.said[self.is_word] = references.words[(self.place // 2 - self.utterance)[self.is_word]]
 
 
-def suspects_table(*, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation) -> pa.Table:
-    """The rows of `int_suspects`."""
+def suspects_table(
+    *, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation, releases: Collection[int] = ()
+) -> pa.Table:
+    """The rows of `int_suspects`. `releases` are the ids of models that are versions of one system."""
     study = Transcripts(transcripts, utterances)
     if len(study.model_ids) < 2:
         return _SCHEMA.empty_table()
     votes = [Votes.of(study, model_id) for model_id in study.model_ids]
     corrections = Corrections(votes, study.references)
-    odds = _BASE + _from_models(votes, corrections) + _from_words(corrections, study)
+    weights = _independence(votes, corrections, np.isin(study.model_ids, list(releases)))
+    odds = _BASE + _from_models(votes, weights, corrections) + _from_words(corrections, study)
     table = _by_utterance(corrections, expit(odds), study.vocabulary)
     return table.filter(np.asarray(study.of_utterances("normalized_reference is not null")[0]))
 
 
-def independence(votes: list[Votes], corrections: Corrections) -> np.ndarray:
-    """Each model's weight: 1 if it shares no wrong word with another, and 1/n for each of n copies."""
+def _independence(votes: list[Votes], corrections: Corrections, is_release: np.ndarray) -> np.ndarray:
+    """Each model's weight: 1 if it shares no wrong word with another, and 1/n for each of n copies or releases."""
     writes = corrections.makes[:, corrections.heard != NO_WORD].astype(np.float32)
     n_written = [np.count_nonzero(each.edits & _WORD_BITS) for each in votes]
     overlap = writes @ writes.T / np.sqrt(np.outer(n_written, n_written)).clip(1)
     np.fill_diagonal(overlap, 1)
+    overlap[np.outer(is_release, is_release)] = 1
     return np.asarray(1 / (overlap**2).sum(axis=1))
 
 
-def _from_models(votes: list[Votes], corrections: Corrections) -> np.ndarray:
+def _from_models(votes: list[Votes], weights: np.ndarray, corrections: Corrections) -> np.ndarray:
     """A model's voice is its weight, times how surprising an error of its own would be just there."""
     support, dissent, present = np.full((3, len(corrections.place)), 1e-9)
     is_reference_heard = np.zeros(len(corrections.place), bool)
     lengths, utterance, is_word = corrections.references.lengths, corrections.utterance, corrections.is_word
-    for own, makes, weight in zip(votes, corrections.makes, independence(votes, corrections), strict=True):
+    for own, makes, weight in zip(votes, corrections.makes, weights, strict=True):
         is_edited = np.zeros(corrections.n_places + 2, bool)
         is_edited[own.edits >> 32] = True
         errs, has_say = is_edited[corrections.place], own.has_say[utterance]
@@ -146,15 +151,19 @@ def _by_utterance(corrections: Corrections, chance: np.ndarray, vocabulary: Voca
     is_best = chance == suspicion[utterance]
     np.maximum.at(n_agreeing, utterance[is_best], corrections.makes[:, is_best].sum(axis=0))
     chosen = np.flatnonzero((chance > SUSPECT_ABOVE) | (is_best & (chance > _SUGGEST_ABOVE)))
-    chosen = chosen[np.lexsort((chance[chosen], utterance[chosen]))]
-    suggestions: list[str | None] = [None] * n
-    for group in groups(utterance[chosen]):
-        edits = chosen[group]
-        words = corrections.references.words_of(utterance[edits[0]])
-        places = np.full(2 * len(words) + 1, NO_WORD)
-        places[1::2] = words
-        places[corrections.place_in_text[edits]] = corrections.heard[edits]
-        suggestions[utterance[edits[0]]] = vocabulary.text(places.tolist())
+    chosen = chosen[
+        np.argsort(chance[chosen], kind="stable")
+    ]  # of two at one place, the likelier is set last
+    references = corrections.references
+    corrected = np.full(corrections.n_places, NO_WORD, np.int32)
+    is_changed = np.bincount(utterance[chosen], minlength=n) > 0
+    at = np.flatnonzero(references.spread(is_changed))
+    changed = np.repeat(np.flatnonzero(is_changed), references.lengths[is_changed])
+    corrected[2 * (at + changed) + 1] = references.words[at]
+    corrected[corrections.place[chosen]] = corrections.heard[chosen]
+    kept = np.flatnonzero(corrected)
+    texts = vocabulary.texts(corrected[kept], kept.searchsorted(2 * corrections.padded_starts))
+    suggestions = pc.if_else(is_changed, texts, None)
     return pa.table(
         [np.arange(n), suspicion, suspicion > SUSPECT_ABOVE, suggestions, n_agreeing], schema=_SCHEMA
     )

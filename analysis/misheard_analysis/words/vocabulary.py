@@ -35,11 +35,16 @@ class Vocabulary:
 
     def number_texts(self, texts: pa.ChunkedArray) -> pa.Array:
         """A list of ids for each text."""
-        lists = split(texts)
+        whole = texts.cast(pa.large_string()).combine_chunks()
+        lists = pc.split_pattern(pc.if_else(pc.equal(whole, ""), None, whole), " ")
         return pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), self.number(lists.values))
 
     def text(self, ids: Iterable[int]) -> str:
         return join_unspaced(" ".join(self.words[each] for each in ids if each != NO_WORD))
+
+    def texts(self, ids: np.ndarray, starts: np.ndarray) -> pa.Array:
+        """Many texts at once, with their words spaced as the raw tables have them."""
+        return pc.binary_join(pa.LargeListArray.from_arrays(starts, self._array.take(ids)), " ")
 
     @cached_property
     def words(self) -> list[str]:
@@ -89,7 +94,18 @@ class Vocabulary:
         return np.asarray(pc.match_substring_regex(self._array, pattern))
 
 
-def split(texts: pa.ChunkedArray) -> pa.Array:
-    """Each normalised text's words. An empty text has none."""
+def words_at(texts: pa.ChunkedArray, places: np.ndarray) -> pa.Array:
+    """Some words of normalised texts, counted through them all. It is far quicker than splitting them."""
+    spaced = pc.binary_join_element_wise(texts.filter(pc.not_equal(texts, "")), "", " ")
+    data, _ = bytes_of(spaced)
+    ends = np.concatenate([[0], np.flatnonzero(data == ord(" ")) + 1])
+    words = pa.LargeStringArray.from_buffers(len(ends) - 1, pa.py_buffer(ends), pa.py_buffer(data))
+    return pc.ascii_rtrim(words.take(places), " ")
+
+
+def bytes_of(texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
+    """The texts end to end, and where each starts."""
     whole = texts.cast(pa.large_string()).combine_chunks()
-    return pc.split_pattern(pc.if_else(pc.equal(whole, ""), None, whole), " ")
+    _, offsets, data = whole.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(whole) + 1)
+    return np.frombuffer(data, np.uint8, starts[-1]), starts
