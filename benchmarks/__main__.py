@@ -7,6 +7,7 @@ failed = []
 for name in (
     "main_job",
     "shapes",
+    "words",
     "commands",
     "queries",
     "report",

@@ -9,7 +9,7 @@ with members as materialized (
     where
         of_subgroup is null
         or utterance_id in (
-            select found.utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)')) as found
+            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)'))
         )
 ),
 

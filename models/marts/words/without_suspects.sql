@@ -9,7 +9,7 @@ with utterances as (
         coalesce('s' || utterances.speaker, 'u' || utterances.utterance_id) as unit,
         coalesce(suspects.is_suspect, false) as is_suspect,
         of_subgroup is null or utterances.utterance_id in (
-            select found.utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)')) as found
+            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)'))
         ) as is_member
     from {{ ref('stg_utterances') }} as utterances
     left join {{ ref('int_suspects') }} as suspects using (utterance_index)
@@ -50,7 +50,7 @@ parts as (
         unit,
         side,
         side * numerator / nullif(sum(denominator) over whole, 0) as part,
-        side * denominator * sum(numerator) over whole / nullif(sum(denominator) over whole, 0)**2 as usual_part
+        side * denominator * sum(numerator) over whole / nullif(sum(denominator) over whole, 0) ** 2 as usual_part
     from by_unit
     window whole as (partition by keeps_suspects, side)
 ),
@@ -69,7 +69,7 @@ effects as (
     select
         keeps_suspects,
         sum(part) as effect,
-        sqrt(sum(influence**2)) as standard_error
+        sqrt(sum(influence ** 2)) as standard_error
     from influences
     group by keeps_suspects
     having bool_or(is_inside)

@@ -24,6 +24,7 @@ TAMPERINGS = {
         "delete from speaker_performance where speaker = 's1'",
     ],
     "alignments_match_the_error_counts": ["update utterance_transcripts set substitutions = 0"],
+    "error_kinds_add_up_to_the_errors": ["delete from error_kinds where kind = 'empty'"],
     "subgroups_are_frequent_and_scored": [
         "update study_info set min_count = 100",
         "delete from subgroup_items where attribute = 'noise'",
