@@ -1,7 +1,8 @@
 models:
   - name: error_kinds
     description: >-
-      One row for each recogniser and kind of error. A model's rows add up to its word errors.
+      One row for each recogniser and kind of error. A model's rows add up to its word errors. An utterance
+      can have several kinds.
 
           select kind, n_errors, error_share from error_kinds where model = 'old'
     data_tests:
@@ -10,8 +11,8 @@ models:
       - {name: model, description: "{{ doc('model') }}"}
       - name: kind
         description: runaway, non_speech, empty, language, cut_off, punctuation, numbers, spelling or ordinary.
-      - {name: n_utterances, description: Utterances with such an error. One can have several kinds.}
-      - {name: n_errors, description: Word errors of this kind.}
+      - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
+      - {name: n_errors, description: "The model's word errors of this kind, or in this phrase."}
       - {name: error_share, description: Their share of the model's word errors.}
       - {name: example, description: "For non_speech and punctuation, the words that make most errors."}
       - {name: example_share, description: Their share of this kind's errors.}
@@ -28,18 +29,18 @@ models:
       - unique_key: {arguments: {columns: [model, phrase, kind]}}
     columns:
       - {name: model, description: "{{ doc('model') }}"}
-      - {name: phrase, description: "One to ten words, normalised."}
+      - {name: phrase, description: "One to ten words, normalised. NULL in a row for a kind of error."}
       - {name: kind, description: "missed (said, and not written) or invented (written, and not said)."}
-      - {name: n_errors, description: The word errors that it makes.}
+      - {name: n_errors, description: "The model's word errors of this kind, or in this phrase."}
       - {name: error_share, description: Their share of the model's word errors.}
       - {name: n_times, description: How often all of it is wrong.}
       - {name: expected_times, description: How often it would be if it were like other words.}
-      - {name: n_utterances, description: The utterances in which it is wrong.}
-      - {name: n_speakers, description: "Their speakers, or their number where the study names none."}
+      - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
+      - {name: n_speakers, description: "{{ doc('n_speakers') }}"}
       - {name: p_adjusted, description: "Allowing for speakers, prompts, and every phrase and model searched."}
-      - {name: is_significant, description: True where p_adjusted is under 0.05. Other rows are leads.}
+      - {name: is_significant, description: "{{ doc('is_significant') }}"}
       - {name: confused_with, description: "For one word, the word in its place over half the time, if any."}
-      - {name: error_kind, description: The kind in error_kinds that most of its errors have.}
+      - {name: error_kind, description: "The kind in error_kinds that most of the phrase's errors have."}
 
   - name: suspect_references
     description: >-
@@ -54,7 +55,8 @@ models:
         description: "From 0 to 1: roughly the chance of a wrong word, if one reference in twenty has one."
       - {name: is_suspect, description: True where suspicion is over 0.25.}
       - {name: reference, description: "{{ doc('reference') }}"}
-      - {name: normalized_reference, description: The reference as it was scored.}
+      - name: normalized_reference
+        description: "The reference as it was scored: normalised, with sclite alternatives settled."
       - {name: suggestion, description: "That text, corrected as the models agree. NULL without a likely correction."}
       - {name: n_models_agreeing, description: The models that make the likeliest correction.}
 
@@ -67,10 +69,10 @@ models:
           from explain_errors('new', old_model := 'old')
     columns:
       - {name: kind, description: "As in error_kinds or, with a phrase, as in word_findings."}
-      - {name: phrase, description: NULL for a kind of error.}
-      - {name: error_kind, description: "For a phrase, the kind that most of its errors have."}
-      - {name: n_errors, description: The model's such errors in the subgroup.}
-      - {name: n_utterances, description: The utterances that have them.}
+      - {name: phrase, description: "One to ten words, normalised. NULL in a row for a kind of error."}
+      - {name: error_kind, description: "The kind in error_kinds that most of the phrase's errors have."}
+      - {name: n_errors, description: "The model's word errors of this kind, or in this phrase."}
+      - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
       - name: baseline_utterances
         description: "The same in the baseline: the old model in the subgroup, or else this one overall."
       - {name: error_rate, description: n_errors for each reference word.}

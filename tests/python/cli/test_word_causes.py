@@ -1,36 +1,12 @@
 import json
 
-import pandas as pd
 import pytest
 
 import misheard
-from benchmarks.words import World
-from factories import write_study
+from dbt_studies import dictation
 from misheard.cli.terminal.summary import show_run
 from misheard.queries.marts import Marts
 from raw_studies import command
-
-
-def dictation(folder):
-    """`old` writes out full stops, and both are right where the references of one site are wrong."""
-    references, (old, new, third), speakers = World().texts(0, n_models=3)
-    table = pd.DataFrame({"text": references, "old": old, "new": new, "third": third, "speaker": speakers})
-    table.loc[::2, "old"] += " full stop"
-    table.loc[1:19:2, ["text", "old", "new", "third"]] = ["<laugh>", "Thank you.", "", ""]
-    table.loc[21, "old"] = "no " * 300
-    table["site"] = ["a"] * 1000 + ["b"] * 200
-    for model in ("old", "new", "third"):
-        table.loc[1000:, model] = [f"{text} k{n}" for n, text in enumerate(table.text[1000:])]
-    table.loc[1000:, "text"] += " zzzzzz"
-    return write_study(
-        folder,
-        table.rename_axis("id").reset_index(),
-        utterances={"path": "utterances.csv", "id": "id", "speaker": "speaker", "reference": "text"},
-        models={name: {"hypothesis": name} for name in ("old", "new", "third")},
-        metrics=["wer"],
-        attributes=["site"],
-        normalizer="basic",
-    )
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from dbt_commands import artifact, dbt, statuses
-from dbt_studies import TAMPERINGS, awkward_classifiers, bare_recogniser
+from dbt_studies import TAMPERINGS, awkward_classifiers, bare_recogniser, dictation
 from docs import write_marts
 from factories import query
 from misheard.build.pipeline import build, ingest
@@ -87,10 +87,15 @@ def rebuilt_db(clone, db):
 
 
 @pytest.fixture(scope="module")
-def editable(db, rebuilt_db):
+def dictation_db(shared_db):
+    return shared_db("dictation", dictation)
+
+
+@pytest.fixture(scope="module")
+def editable(db, rebuilt_db, dictation_db):
     """Each warehouse in memory, with its models as tables."""
     connections = []
-    for path in (db, rebuilt_db):
+    for path in (db, rebuilt_db, dictation_db):
         connection = duckdb.connect()
         connection.execute(f"attach '{path}' as built (read_only); use built")
         upstream = "from information_schema.tables where table_schema in ('staging', 'intermediate')"
@@ -265,5 +270,5 @@ def test_the_reference_page_is_up_to_date(marts):
 
 
 @pytest.mark.parametrize("example", re.findall(r"```sql\n(.*?)```", write_marts.page(), re.DOTALL))
-def test_the_reference_pages_examples_give_rows(db, rebuilt_db, example):
-    assert len(query(db, example)) or len(query(rebuilt_db, example))
+def test_the_reference_pages_examples_give_rows(db, rebuilt_db, dictation_db, example):
+    assert any(len(query(path, example)) for path in (db, rebuilt_db, dictation_db))

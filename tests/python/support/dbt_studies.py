@@ -1,8 +1,9 @@
-"""For the dbt tests: two generated studies, awkward but valid, and the edits that each test must catch."""
+"""For the dbt tests: generated studies, awkward but valid, and the edits that each test must catch."""
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.words import World
 from factories import classified, write_study
 
 TAMPERINGS = {
@@ -109,4 +110,26 @@ def bare_recogniser(folder):
         models={"old": {"hypothesis": "heard"}},
         metrics=["wer", "cer"],
         attributes=[],
+    )
+
+
+def dictation(folder):
+    """`old` writes out full stops, and all models are right where the references of one site are wrong."""
+    references, (old, new, third), speakers = World().texts(0, n_models=3)
+    table = pd.DataFrame({"text": references, "old": old, "new": new, "third": third, "speaker": speakers})
+    table.loc[::2, "old"] += " full stop"
+    table.loc[1:19:2, ["text", "old", "new", "third"]] = ["<laugh>", "Thank you.", "", ""]
+    table.loc[21, "old"] = "no " * 300
+    table["site"] = ["a"] * 1000 + ["b"] * 200
+    for model in ("old", "new", "third"):
+        table.loc[1000:, model] = [f"{text} k{n}" for n, text in enumerate(table.text[1000:])]
+    table.loc[1000:, "text"] += " zzzzzz"
+    return write_study(
+        folder,
+        table.rename_axis("id").reset_index(),
+        utterances={"path": "utterances.csv", "id": "id", "speaker": "speaker", "reference": "text"},
+        models={name: {"hypothesis": name} for name in ("old", "new", "third")},
+        metrics=["wer"],
+        attributes=["site"],
+        normalizer="basic",
     )
