@@ -88,7 +88,7 @@ def forty_hours() -> None:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     print_row("job", "wall, s", "CPU, s", "memory, GB", is_header=True)
-    print_row("43 hours, 7 systems", f"{run.seconds:.1f}", f"{cpu:.1f}", f"{run.gigabytes:.2f}")
+    print_row("41 hours, 7 systems", f"{run.seconds:.1f}", f"{cpu:.1f}", f"{run.gigabytes:.2f}")
 
 
 def main() -> None:

@@ -33,7 +33,7 @@ _AS_SCLITE = [
 def with_turns(whole: Proposal, files: dict[Input, Input], strangers: list[Input]) -> Proposal:
     """`whole` was drawn from the views that `files` maps to the files themselves."""
     view = whole.utterances
-    turns = _turns(files.get(view.file, view.file), whole)
+    turns = _turns(files.get(view.file, view.file), whole) if view.file.source.pieces else None
     if turns is None:
         # One reference a recording: only the files that were seen otherwise need their `recording`.
         return _with_models(
