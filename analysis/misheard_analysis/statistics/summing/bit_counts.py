@@ -8,8 +8,8 @@ import numpy as np
 from misheard_analysis.statistics.summing.blocks import run_starts
 
 _WORDS_AT_ONCE = 32_768  # they stay in the processor's cache
-_WORDS_WORTH_A_LOOP = 4096
-_WORDS_WORTH_SKIPPING = 100_000
+_WORDS_WORTH_A_LOOP = 8192
+_WORDS_WORTH_SKIPPING = 40_000
 
 
 class Families(NamedTuple):
