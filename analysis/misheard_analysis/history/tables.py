@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
-from threadpoolctl import threadpool_limits
 
+from misheard_analysis.blas import one_blas_thread
 from misheard_analysis.history.followed import Followed, distinct_weaknesses
 from misheard_analysis.history.measuring import Measurer
 from misheard_analysis.history.timeline import timeline
@@ -48,7 +48,7 @@ def history_table(
         names = watched.select("watch_id, subgroup_id, subgroup").order("watch_id").fetchall()
         [(whole_id,)] = subgroups.filter("n_items = 0").select("subgroup_id").fetchall()
         weak = effects.filter(_WEAK).to_arrow_table().to_pylist()
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             for releases in scored.releases:
                 places = {release.series_id: place for place, release in enumerate(releases)}
                 own = [

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
-from threadpoolctl import threadpool_limits
 
+from misheard_analysis.blas import one_blas_thread
 from misheard_analysis.statistics.covers import Scores
 from misheard_analysis.statistics.series import Measures, Series
 from misheard_analysis.statistics.summing.bit_sums import bit_sums, is_worth_counting
@@ -34,7 +34,7 @@ def subgroup_sums_table(
     mined = padded_items(subgroups)
     sums = np.empty((len(blocks.measures), len(mined)))
     block_sums = bit_sums if is_worth_counting(blocks) else product_sums
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for indexes, by_block in block_sums(blocks, mined, _SUBGROUPS_AT_ONCE):
             sums[:, indexes] = by_block[:, 0]
     indexes = np.arange(len(mined), dtype=np.int32)

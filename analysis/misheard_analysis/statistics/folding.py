@@ -10,6 +10,7 @@ _SKETCH_ERRORS = 5  # of the explained part's standard errors, which the luckies
 _ROWS_PER_SUBGROUP = 400
 _MAX_SKETCH_ROWS = 262_144
 _CANDIDATES_AT_ONCE = 256
+_WORDS_AT_ONCE = 65_536
 
 
 class Overlaps:
@@ -91,4 +92,6 @@ class Folder:
     def _shares(self, bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each row of `bits`, the share of it that lies in each listed subgroup, and its size."""
         sizes = np.maximum(count_bits(bits), 1)
-        return np.transpose([count_bits(bits & other) / sizes for other in self._bits]), sizes
+        step = max(1, _WORDS_AT_ONCE // bits.size)
+        parts = (self._bits[start : start + step, None] for start in range(0, len(self._bits), step))
+        return (np.vstack([count_bits(bits & part) for part in parts]) / sizes).T, sizes

@@ -1,6 +1,8 @@
 """The max-T sign-flip test: one p-value for each subgroup, adjusted for all that were searched."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -77,25 +79,33 @@ def run_tests(
     signed, errors = np.zeros((2, len(contrasts), len(subgroups)), np.float32)
     extremes = np.zeros((len(contrasts), len(_SHARES), 2, signs.shape[1]), np.float32)
     block_sums = bit_sums if is_worth_counting(sample) else product_sums
-    for indexes, by_block in block_sums(sample, subgroups, _SUMS_AT_ONCE // n_blocks):
-        batch = _Batch(by_block, sample.block_totals)
-        sums[:, indexes] = batch.sums
-        of_kind = {kind: np.flatnonzero(kinds[indexes] == kind) for kind in set(kinds[indexes].tolist())}
-        for number, contrast in enumerate(contrasts):
-            pulls = batch.pulls(contrast)
-            expected = contrast.expected_variance(batch.sums, batch.concentration(contrast))
-            share = own_share(contrast)
-            variance = share * np.einsum("bs,bs->s", pulls, pulls) + (1 - share) * expected
-            # A group with no errors has almost no variance of its own, so the expected one is a floor.
-            effects = contrast.effect(batch.sums)
-            statistics = divide(effects, np.sqrt(np.maximum(variance, expected)) * _margin(contrast, effects))
-            if not contrast.baseline:
-                statistics *= batch.has_enough_speakers(contrast.series)
-            signed[number, indexes] = np.nan_to_num(statistics) * (1 - _TIES)
-            errors[number, indexes] = np.sqrt(expected) / contrast.spread
-            pulls *= _inverse(np.sqrt(variance)).astype(pulls.dtype)
-            for kind, columns in of_kind.items():
-                _raise_extremes(extremes[number, kind], pulls.astype(np.float32, copy=False), columns, signs)
+    # The flips are half of the work, so one batch's run beside the next batch's sums.
+    with ThreadPoolExecutor(1) as flipper:
+        flipping: Future[None] = flipper.submit(lambda: None)
+        for indexes, by_block in block_sums(sample, subgroups, _SUMS_AT_ONCE // n_blocks):
+            batch = _Batch(by_block, sample.block_totals)
+            sums[:, indexes] = batch.sums
+            standardised = []
+            for number, contrast in enumerate(contrasts):
+                pulls = batch.pulls(contrast)
+                expected = contrast.expected_variance(batch.sums, batch.concentration(contrast))
+                share = own_share(contrast)
+                variance = share * np.einsum("bs,bs->s", pulls, pulls) + (1 - share) * expected
+                # A group with no errors has almost no variance of its own, so the expected one is a floor.
+                effects = contrast.effect(batch.sums)
+                statistics = divide(
+                    effects, np.sqrt(np.maximum(variance, expected)) * _margin(contrast, effects)
+                )
+                if not contrast.baseline:
+                    statistics *= batch.has_enough_speakers(contrast.series)
+                signed[number, indexes] = statistics * (1 - _TIES)
+                errors[number, indexes] = np.sqrt(expected) / contrast.spread
+                pulls *= _inverse(np.sqrt(variance)).astype(pulls.dtype)
+                standardised.append(pulls.astype(np.float32, copy=False))
+            flipping.result()
+            flipping = flipper.submit(_raise_extremes, extremes, standardised, kinds[indexes], signs)
+        flipping.result()
+    np.nan_to_num(signed, copy=False)
     return sums, [_weighted(*each, kinds) for each in zip(contrasts, signed, errors, extremes, strict=True)]
 
 
@@ -119,7 +129,7 @@ def _weighted(
     # Each flip stands for its opposite too, which swaps the directions.
     null = np.concatenate([extremes, extremes[:, ::-1]], axis=2)
     sides = [0.5, 0.5] if contrast.baseline else [_WEAKNESS_SHARE, 1 - _WEAKNESS_SHARE]
-    searched = _SHARES[np.unique(kinds)].sum()
+    searched = _SHARES[np.flatnonzero(np.bincount(kinds))].sum()
     shares = np.outer(_SHARES / searched, sides[:: -contrast.series.better_sign])
     places = (np.maximum(1 - ALPHA * shares, 0) * (null.shape[2] - 1)).astype(int)
     thresholds = np.take_along_axis(np.sort(null), places[..., None], axis=2).clip(1)
@@ -185,17 +195,23 @@ class _Batch:
         return np.asarray(residuals)
 
 
-def _raise_extremes(extremes: np.ndarray, pulls: np.ndarray, columns: np.ndarray, signs: np.ndarray) -> None:
-    """Each flip's furthest reach upwards and downwards, among these columns of standardised pulls."""
-    for start in range(0, len(columns), _FLIPPED_AT_ONCE):
-        flipped = pulls.take(columns[start : start + _FLIPPED_AT_ONCE], axis=1).T @ signs
-        np.maximum(extremes, [flipped.max(axis=0), -flipped.min(axis=0)], out=extremes)
+def _raise_extremes(
+    extremes: np.ndarray, pulls: list[np.ndarray], kinds: np.ndarray, signs: np.ndarray
+) -> None:
+    """Each flip's furthest reach upwards and downwards, by contrast and kind. The pulls are standardised."""
+    for kind in np.unique(kinds):
+        of_kind = np.flatnonzero(kinds == kind)
+        for own, reach in zip(pulls, extremes[:, kind], strict=True):
+            for start in range(0, len(of_kind), _FLIPPED_AT_ONCE):
+                flipped = own.take(of_kind[start : start + _FLIPPED_AT_ONCE], axis=1).T @ signs
+                np.maximum(reach, [flipped.max(axis=0), -flipped.min(axis=0)], out=reach)
 
 
 def _inverse(values: np.ndarray) -> np.ndarray:
     return np.asarray(1 / np.where(values > 0, values, np.inf))
 
 
+@lru_cache(maxsize=4)
 def _sign_flips(n_blocks: int, n_flips: int) -> np.ndarray:
     """A column for every pattern if they are few, and else a seeded draw. The first flips nothing."""
     if 2 ** (n_blocks - 1) <= n_flips:

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyRelation
-from threadpoolctl import threadpool_limits
 
+from misheard_analysis.blas import one_blas_thread
 from misheard_analysis.statistics.analysis import Rows, analyse, every_contrast
 from misheard_analysis.statistics.conditions import Conditions
 from misheard_analysis.statistics.covers import Scores, analyse_by_cover, worth_asking
@@ -62,7 +62,7 @@ def statistics_table(
     )
     members = read_watched(watched, len(given.speaker_keys))
     asked = worth_asking(scored, every_contrast(scored.series))
-    with threadpool_limits(1, "blas"):  # the products are small, and idle BLAS threads spin on DuckDB's cores
+    with one_blas_thread():
         if scored.covers:
             return as_table(analyse_by_cover(given, scored, asked, mined, numerics, min_count, members))
         sample = Sample.arrange(given, scored.search_size(len(mined)))

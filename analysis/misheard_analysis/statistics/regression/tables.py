@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
-from threadpoolctl import threadpool_limits
 
+from misheard_analysis.blas import one_blas_thread
 from misheard_analysis.statistics.regression.estimates import Doubt, ItemEstimates, Regression
 from misheard_analysis.statistics.regression.inputs import Attribute, Outcome
 from misheard_analysis.statistics.series import SHARES_OF_FAILURES
@@ -52,7 +52,7 @@ def regression_table(
     )
     parts = []
     by_denominators = series.order("denominator_series_id, series_id").to_arrow_table().to_pylist()
-    with threadpool_limits(1, "blas"):  # the products are small, and idle BLAS threads spin on DuckDB's cores
+    with one_blas_thread():
         for _, sharing in groupby(by_denominators, itemgetter("denominator_series_id")):
             rows = list(sharing)
             denominators = reader.terms(scores, rows[0], "denominator")
