@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from misheard_analysis.statistics.contrasts import Contrast
+from misheard_analysis.statistics.groups import Cells
 from misheard_analysis.statistics.intervals import Estimates
 from misheard_analysis.statistics.series import Series, divide
 from misheard_analysis.statistics.significance import ALPHA, MIN_SPEAKERS, MaxT
@@ -117,7 +118,7 @@ class _Terms:
         return self._measures[position].take(self._rows)
 
 
-def _shares(contrast: Contrast, parts: np.ndarray | _Terms, sums: np.ndarray) -> np.ndarray:
+def _shares(contrast: Contrast, parts: Cells | _Terms, sums: np.ndarray) -> np.ndarray:
     """Each part's share of the effect of the group whose sums these are."""
     rate = float(contrast.baseline.rate(sums) if contrast.baseline else contrast.overall)
 

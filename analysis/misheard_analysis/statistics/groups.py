@@ -9,9 +9,25 @@ from misheard_analysis.statistics.series import Series, divide
 from misheard_analysis.statistics.summing.blocks import run_starts, run_sums
 
 
+class Cells(dict[int, np.ndarray]):
+    """Each measure's sum in each run of rows, worked out when it is first asked for."""
+
+    def __init__(self, measures: list[np.ndarray], rows: np.ndarray, starts: np.ndarray) -> None:
+        self._measures, self._rows, self._starts = measures, rows, starts
+
+    def __missing__(self, position: int) -> np.ndarray:
+        self[position] = run_sums(self._measures[position].take(self._rows), self._starts)
+        return self[position]
+
+
 class Groups:
     def __init__(
-        self, sample: Sample, rows: np.ndarray, starts: np.ndarray, cell_of_row: np.ndarray | None = None
+        self,
+        sample: Sample,
+        rows: np.ndarray,
+        starts: np.ndarray,
+        cell_of_row: np.ndarray | None = None,
+        sums: np.ndarray | None = None,
     ) -> None:
         """Group `g` has the rows `rows[starts[g] : starts[g + 1]]`, at least one, in order of their cells."""
         self.sample = sample
@@ -21,8 +37,10 @@ class Groups:
         self._cell_starts = _runs_within(pools, starts)
         self._first_cells = np.searchsorted(self._cell_starts, starts)
         self.cell_pools = pools[self._cell_starts[:-1]].astype(np.intp)
-        self.cells = np.array([run_sums(column.take(rows), self._cell_starts) for column in sample.measures])
-        self.sums = np.add.reduceat(self.cells, self._first_cells[:-1], axis=1)
+        self.cells = Cells(sample.measures, rows, self._cell_starts)
+        if sums is None:
+            sums = np.array([self.total(self.cells[position]) for position in range(len(sample.measures))])
+        self.sums = sums
         self._shares: dict[int, np.ndarray] = {}
         self._effective_speakers: dict[int, np.ndarray] = {}
         self._pulls: dict[Series, np.ndarray] = {}
@@ -35,9 +53,11 @@ class Groups:
         """For each of the sample's units, these groups split by unit, and by unit and speaker."""
         group_of_row = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
         splits = []
-        for unit in self.sample.units:
-            rows = self.rows[np.argsort(group_of_row << 32 | unit.codes_by_speaker[self.rows], kind="stable")]
-            alone, by_speaker = (Groups(self.sample, rows, self.starts, codes) for codes in unit[1:])
+        for unit, (order, places) in zip(self.sample.units, self.sample.unit_orders, strict=True):
+            rows = order.take(np.sort(group_of_row << 32 | places.take(self.rows)) & 0xFFFFFFFF)
+            alone, by_speaker = (
+                Groups(self.sample, rows, self.starts, codes, self.sums) for codes in unit[1:]
+            )
             splits.append((alone, by_speaker))
         return splits
 
@@ -45,10 +65,10 @@ class Groups:
     def n_cells(self) -> np.ndarray:
         return np.diff(self._first_cells)
 
-    def cells_of(self, group: int) -> tuple[np.ndarray, np.ndarray]:
+    def cells_of(self, group: int) -> tuple[Cells, np.ndarray]:
         """Each measure's sum in each of a group's cells, and a row of each cell."""
-        cells = slice(*self._first_cells[group : group + 2])
-        return self.cells[:, cells], self.rows[self._cell_starts[cells]]
+        starts = self._cell_starts[self._first_cells[group] : self._first_cells[group + 1] + 1]
+        return Cells(self.sample.measures, self.rows_of(group), starts - starts[0]), self.rows[starts[:-1]]
 
     @cached_property
     def speakers(self) -> tuple[np.ndarray, np.ndarray]:
@@ -74,8 +94,8 @@ class Groups:
         if series not in self._pulls:
             rates, weights = self._spread(series.rate(self.sums)), self._spread(self.sums[series.denominator])
             residuals = self.cells[series.numerator] - rates * self.cells[series.denominator]
-            visible = np.sqrt(np.maximum(1 - self.shares(series), 0))
-            self._pulls[series] = np.nan_to_num(divide(residuals, weights * visible))
+            weights *= np.sqrt(np.maximum(1 - self.shares(series), 0))
+            self._pulls[series] = np.divide(residuals, weights, np.zeros(len(weights)), where=weights > 0)
         return self._pulls[series]
 
     def effective_speakers(self, series: Series) -> np.ndarray:

@@ -80,6 +80,12 @@ class Sample(Blocks):
         return self.columns[: self.conditions.n_item_columns]
 
     @cached_property
+    def unit_orders(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each unit, the rows in order of it and then of speaker, and each row's place in that order."""
+        orders = [np.argsort(unit.codes_by_speaker, kind="stable") for unit in self.units]
+        return [(order, np.argsort(order).astype(np.int32)) for order in orders]
+
+    @cached_property
     def largest_measures(self) -> list[float]:
         return [float(np.abs(column).max()) for column in self.measures]
 

@@ -8,7 +8,7 @@ import numpy as np
 from misheard_analysis.statistics.summing.blocks import Blocks
 
 _WORD = 64
-_MAX_CLUSTERS = 2**16  # NumPy sorts such keys by radix
+_ROWS_WORTH_SORTING = 16  # in an average cluster
 
 
 def bit_sets(blocks: Blocks, ids: np.ndarray, layers: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -38,17 +38,21 @@ def bit_sets(blocks: Blocks, ids: np.ndarray, layers: Iterable[np.ndarray]) -> t
 def _clustered(blocks: Blocks, attributes: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     """An order of the rows: by block, and then by their items of the first few attributes."""
     n_clusters = len(blocks.block_starts) - 1
-    keys = np.arange(n_clusters, dtype=np.uint16).repeat(np.diff(blocks.block_starts))
+    keys = np.arange(n_clusters, dtype=np.uint32).repeat(np.diff(blocks.block_starts))
     for values, items in attributes:
-        n_codes = min(len(items) + 1, _MAX_CLUSTERS // n_clusters, _MAX_CLUSTERS - 1)
-        if n_codes < 2:
+        # Items that are not asked for have higher ids, and share the last code.
+        lowest = int(items.min())
+        n_codes = int(np.ptp(items)) + 1 + bool(values.max() > items.max())
+        if n_clusters * _ROWS_WORTH_SORTING > len(blocks) or n_clusters * n_codes >= 2**32:
             break
-        codes = np.zeros(blocks.conditions.n_items + 1, np.uint16)
-        codes[items] = np.arange(1, len(items) + 1) * n_codes // (len(items) + 1)
         keys *= n_codes
-        keys += codes.take(values)
+        keys += np.minimum(values.astype(np.uint32) - lowest, n_codes - 1)
         n_clusters *= n_codes
-    return np.argsort(keys, kind="stable").astype(np.int32)
+    # Sorting numbers is several times as fast as sorting by them.
+    keyed = np.left_shift(keys, 32, dtype=np.uint64)
+    keyed |= np.arange(len(keys), dtype=np.uint32)
+    keyed.sort()
+    return keyed.astype(np.uint32)
 
 
 def _padded(
