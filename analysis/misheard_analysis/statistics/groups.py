@@ -44,6 +44,7 @@ class Groups:
         self._shares: dict[int, np.ndarray] = {}
         self._effective_speakers: dict[int, np.ndarray] = {}
         self._pulls: dict[Series, np.ndarray] = {}
+        self._pull_products: dict[frozenset[Series], np.ndarray] = {}
 
     def rows_of(self, group: int) -> np.ndarray:
         return self.rows[self.starts[group] : self.starts[group + 1]]
@@ -97,6 +98,12 @@ class Groups:
             weights *= np.sqrt(np.maximum(1 - self.shares(series), 0))
             self._pulls[series] = np.divide(residuals, weights, np.zeros(len(weights)), where=weights > 0)
         return self._pulls[series]
+
+    def pull_products(self, one: Series, other: Series) -> np.ndarray:
+        """Summed over each group's cells."""
+        if (pair := frozenset([one, other])) not in self._pull_products:
+            self._pull_products[pair] = self.total(self.pulls(one) * self.pulls(other))
+        return self._pull_products[pair]
 
     def effective_speakers(self, series: Series) -> np.ndarray:
         """Kish's count: ten speakers of whom one holds nearly everything are hardly more than one."""

@@ -47,8 +47,7 @@ def _most_harm(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
     harms = new_rate - shares * old_rate
 
     def variances(of: Groups) -> np.ndarray:
-        after, before = of.pulls(new), of.pulls(old)
-        squares, products, old_squares = (of.total(each) for each in (after**2, after * before, before**2))
+        squares, products, old_squares = map(of.pull_products, (new, new, old), (new, old, old))
         return np.asarray(np.maximum(squares - 2 * shares * products + shares**2 * old_squares, 0))
 
     of_whole = variances(whole)
