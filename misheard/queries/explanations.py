@@ -28,7 +28,7 @@ class Explanation:
     def context(self) -> list[str]:
         """The fields from `adjusted_gaps` on, in words."""
         lines = [_against(self.against, self.metric)] if self.against else []
-        lines += [_adjusted(row, self.metric) for row in self.adjusted_gaps]
+        lines += [adjusted_gap_line(row, self.metric) for row in self.adjusted_gaps]
         lines += [_mixed_up(row, self.metric) for row in self.mixed_up_with]
         return [*lines, *map(listening.cohort_line, self.cohorts), *map(listening.clip_line, self.clips)]
 
@@ -122,7 +122,7 @@ def _against(row: Row, metric: Metric) -> str:
     return f"{text}, or {row['ratio']:.2f} times as high{span}."
 
 
-def _adjusted(row: Row, metric: Metric) -> str:
+def adjusted_gap_line(row: Row, metric: Metric) -> str:
     start = f"{row['subgroup']} has a gap of {wording.points(row['divergence'], metric)}"
     if row["adjusted_divergence"] is None:
         return f"{start}, which has no adjusted figure: {row['reason']}."

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import duckdb
 
 from misheard.project import model_names
+from misheard.queries.bins import BinRanges
 from misheard.queries.connection import connect_to_warehouse, rows
 from misheard_ingest.errors import InputError, some, suggest
 
@@ -106,6 +107,10 @@ class Marts:
         """Each as (old, new), in both directions."""
         return set(self.connection.execute("select distinct model_from, model_to from model_gain").fetchall())
 
+    @cached_property
+    def bins(self) -> BinRanges:
+        return BinRanges(self.rows("from items where upper_edge is not null"))
+
     def metric(self, name: str | None = None) -> Metric:
         """Without a name, the study's first metric."""
         by_name = {metric.name: metric for metric in self.metrics}
@@ -116,6 +121,7 @@ class Marts:
 
         A mined one has its whole row of `subgroups`.
         """
+        text = self.bins.plain(text)
         exact = self.rows("from subgroups where ? in (subgroup_id, subgroup)", text.strip())
         if len(exact) > 1:  # a value can hold `=` or a comma
             ids = some([row["subgroup_id"] for row in exact])

@@ -5,9 +5,16 @@ from typing import NamedTuple
 from misheard.queries.marts import Metric, Row
 
 ABSENT = "n/a"
+TINY = "under 0.1 points"
 TOO_FEW = "too few speakers"
 _NO_INTERVAL = f"too little data: {TOO_FEW} for an interval"
 _NAMES = {"wer": "WER", "cer": "CER", "estimated_wer": "estimated WER"}
+_LONG_NAMES = {
+    "wer": "word error rate",
+    "cer": "character error rate",
+    "cpwer": "word error rate that counts a wrong speaker too",
+    "estimated_wer": "predicted word error rate",
+}
 
 
 class Notation(NamedTuple):
@@ -29,6 +36,11 @@ def notation(metric: Metric) -> Notation:
 
 def name(metric: Metric) -> str:
     return _NAMES.get(metric.name, metric.name)
+
+
+def spelled_out(metric: Metric) -> str | None:
+    """What a name that is an abbreviation stands for."""
+    return _LONG_NAMES.get(metric.name)
 
 
 def value(number: float | None, metric: Metric) -> str:
@@ -64,7 +76,8 @@ def direction(difference: float | None, metric: Metric) -> str:
 def size_and_direction(difference: float | None, metric: Metric) -> str:
     if not difference:
         return direction(difference, metric)
-    return f"{points(abs(difference), metric).removeprefix('+')} {direction(difference, metric)}"
+    size = points(abs(difference), metric).removeprefix("+")
+    return f"{TINY if size == '0.0 points' else size} {direction(difference, metric)}"
 
 
 def value_range(row: Row, metric: Metric) -> str:

@@ -7,7 +7,8 @@
 select
     cast(null as integer) as attribute_id,
     cast(null as varchar) as category,
-    cast(null as double) as lowest,
+    cast(null as double) as least_value,
+    cast(null as double) as greatest_value,
     cast(null as double) as upper_edge,
     cast(null as bigint) as n_utterances
 where false
@@ -21,7 +22,8 @@ where false
         select
             {{ id }} as attribute_id,
             if(bin is null, '(missing)', null) as category,
-            min(measure) as lowest,
+            min(measure) as least_value,
+            max(measure) as greatest_value,
             -- The top bin ends at the largest value.
             if(any_value(edges[bin]) < any_value(highest), any_value(edges[bin]), max(measure)) as upper_edge,
             count(*) as n_utterances
@@ -58,7 +60,8 @@ where false
         select
             {{ id }} as attribute_id,
             coalesce({{ column }}, '(missing)') as category,
-            null as lowest,
+            null as least_value,
+            null as greatest_value,
             null as upper_edge,
             count(*) as n_utterances
         from {{ wide }}

@@ -5,7 +5,7 @@ with levels as (
         attributes.origin,
         row_number() over by_value as bin,
         count(levels.upper_edge) over (partition by levels.attribute_id) as n_bins,
-        lag(levels.upper_edge, 1, levels.lowest) over by_value as previous_edge
+        lag(levels.upper_edge, 1, levels.least_value) over by_value as previous_edge
     from {{ ref('int_attribute_levels') }} as levels
     inner join {{ ref('int_attributes') }} as attributes using (attribute_id)
     where attributes.left_out_because is null
@@ -27,6 +27,8 @@ named as (
         end) as attribute_value,
         if(category is null, previous_edge, null) as lower_edge,
         upper_edge,
+        least_value,
+        greatest_value,
         n_utterances,
         -- Such as numbers=no, where that is the rule.
         origin = 'derived' and category is not distinct from 'no'

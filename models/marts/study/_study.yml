@@ -119,6 +119,8 @@ models:
         description: >-
           Where the attribute comes from: given in the files, derived by Misheard, or predicted by the
           estimator.
+      - {name: least_value, description: The least value that a bin holds. NULL for a category.}
+      - {name: greatest_value, description: The greatest value that a bin holds. NULL for a category.}
 
   - name: utterances
     description: One row for each utterance in the study.
