@@ -60,7 +60,7 @@ def select(marts: Marts, model: str, metric: Metric, budget: int, path: Path, fr
         name = f"misheard_{name}"
     whose = "" if pool.speakers is None else f", from {counted(len(set(speakers[rows])), 'speaker')}"
     summary = f"Selected {len(rows):,} of {counted(len(speakers), 'row')} for {model}{whose}."
-    figures = [
+    figures: list[Row] = [
         {
             "subgroup": group.subgroup,
             "shortfall": group.shortfall,
