@@ -49,7 +49,7 @@ def clusters(rows: Rows, most: int) -> Codes:
 
 
 def _fitted(rows: Rows) -> Rows:
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_FITTED)).astype(int)]
+    return np.asarray(rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_FITTED)).astype(int)])
 
 
 def _unit(rows: Rows) -> Rows:

@@ -62,13 +62,16 @@ def read_chunk(text: str, language: str) -> Chunk:
     is_rare, fillers = rarity(language), _fillers(language)
     said = [word for word in words if _DRAWN_OUT.sub(r"\1\1", word) not in fillers]
     has_digit = bool(_DIGIT.search(text))
-    is_number = has_digit or bool(_HAN_NUMBER.search(text)) or any(_is_number(w, language) for w in said)
+    uncounted = [word for word in said if not _is_number(word, language)]
+    is_number = has_digit or len(uncounted) < len(said) or bool(_HAN_NUMBER.search(text))
     is_letter_of_a_code = len(text) == 1 and text not in "ia"
     scripts = set(map(_script, words)) - {""}
     return Chunk(
         letters="" if is_number or is_letter_of_a_code else " ".join(said),
         ends_sentence=text.endswith(_SENTENCE_ENDS) and not text.endswith(".."),
-        is_rare=bool(is_rare and (is_unspaced or not has_digit) and any(map(is_rare, filter(_script, said)))),
+        is_rare=bool(
+            is_rare and (is_unspaced or not has_digit) and any(map(is_rare, filter(_script, uncounted)))
+        ),
         is_number=is_number,
         is_filler=(len(said) < len(words) and not has_digit) or n_unspaced_fillers > 0,
         is_stumble=bool(_CUT_OFF.search(text)) or (is_unspaced and _repeats_itself(text)),
@@ -83,7 +86,7 @@ def _repeats_itself(text: str) -> bool:
 
 @functools.cache
 def _fillers(language: str) -> frozenset[str]:
-    dropped = vocabulary.FILLERS if language == "en" else basic.FILLERS.get(language, ())
+    dropped = vocabulary.FILLERS if language == "en" else basic.FILLERS.get(language, frozenset())
     return _FILLERS_ANYWHERE.union(dropped, _MORE_FILLERS.get(language, ()))
 
 

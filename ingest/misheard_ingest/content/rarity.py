@@ -20,6 +20,7 @@ _LISTED_IN_PIECES = ("zh", "ja", "ko")
 @functools.cache
 def rarity(language: str) -> IsRare | None:
     """Tells a rare word from a common one. None for a language that has no list."""
+    from langcodes import Language
     from wordfreq import available_languages, get_frequency_list
     from wordfreq.preprocess import preprocess_text
 
@@ -28,7 +29,7 @@ def rarity(language: str) -> IsRare | None:
         return None
     lists = get_frequency_list(listed, "small")[:_RARE_STEP]
     common = {word: step for step, words in enumerate(lists) for word in words}
-    spelled_as = "sr" if language == "sr" else listed  # wordfreq then turns Cyrillic into Latin
+    spelled_as = Language.get("sr" if language == "sr" else listed)  # Serbian is listed in Latin letters
 
     def is_rare(word: str) -> bool:
         if word in common:

@@ -3,6 +3,7 @@
 import random
 from itertools import pairwise
 
+import duckdb
 import pyarrow as pa
 import pytest
 import wordfreq
@@ -10,7 +11,7 @@ import wordfreq
 from misheard_ingest.content import flags
 from misheard_ingest.content.flags import content_flags
 from misheard_ingest.content.rarity import rarity
-from raw_studies import as_csv, ingested, refusal
+from raw_studies import as_csv, ingested, refusal, run, saved
 
 
 def found_in(texts, **options):
@@ -151,3 +152,20 @@ def test_they_can_be_watched_searched_or_not(tmp_path):
 def test_they_need_references(tmp_path):
     settings = "utterances: {path: t.csv}\nmodels: {m: {correct: ok}}\nattributes: [fillers]"
     assert "'fillers' needs a reference" in refusal(tmp_path, settings, {"t.csv": "id,ok\na,1\n"})
+
+
+def test_easy_numbers_do_not_make_their_absence_a_finding(tmp_path):
+    chance, rows = random.Random(0), []
+    for row in range(400):
+        words = chance.sample(["red", "green", "blue", "pink", "door", "wall", "roof", "road", "tree"], 5)
+        kind = ["twelve", "um", "then", "now"][row % 4]
+        is_right = chance.random() < {"twelve": 1, "um": 0.1}.get(kind, 0.5)
+        rows.append([row, " ".join([kind, *words]), int(is_right)])
+    settings = "utterances: {path: t.csv, reference: text}\nmodels: {m: {correct: ok}}"
+    db = run(saved(tmp_path, settings, {"t.csv": as_csv(["id", "text", "ok"], *rows)}))
+    with duckdb.connect(db, read_only=True) as marts:
+        [(listed,)] = marts.sql("select list(subgroup) from findings").fetchall()
+        tested = "select is_significant from coverage where attribute = 'numbers' and divergence < 0"
+        assert marts.sql(tested).fetchall() == [(True,)]
+    assert "fillers=yes" in listed
+    assert not any("=no" in label for label in listed)
