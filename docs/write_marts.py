@@ -11,12 +11,15 @@ PAGE = Path(__file__).resolve().with_name("marts.md")
 MODELS = PAGE.parent.parent / "models"
 SECTIONS = {
     "findings": "Findings",
+    "gaps": "Adjusted gaps",
+    "history": "Releases",
     "study": "The study and its utterances",
     "subgroups": "Subgroups",
     "shapley": "Shapley values",
     "transcripts": "Transcripts",
+    "words": "What goes wrong",
     "estimator": "The WER estimator",
-    "functions": "Stored macros",
+    "functions": "Other stored macros",
 }
 INTRODUCTION = """\
 <!-- Written by docs/write_marts.py from the YAML under models/. Edit that, and run the script. -->
@@ -49,7 +52,9 @@ def shared_columns() -> dict[str, str]:
 
 
 def page() -> str:
-    sections = {title: marts_in(folder) for folder, title in SECTIONS.items()}
+    folders = sorted(path.name for path in (MODELS / "marts").iterdir() if path.is_dir())
+    titles = SECTIONS | {folder: folder.capitalize() for folder in folders if folder not in SECTIONS}
+    sections = {title: marts_in(folder) for folder, title in titles.items()}
     contents = {
         title: ", ".join(f"[`{mart['name']}`](#{mart['name']})" for mart in marts)
         for title, marts in sections.items()

@@ -12,6 +12,21 @@ from misheard.report.charts.chart import Chart
 
 P = ParamSpec("P")
 
+_ARGUMENTS = {
+    "model": "a model's name. It may be left out where the study has only one",
+    "old": "another model, to show the change from it",
+    "metric": "by default, the study's first",
+    "subgroup": 'an id, or items such as "gender=male, noise=hiss"',
+    "left": "the first subgroup",
+    "right": "the second subgroup",
+    "series": "models' names, or (old, new) pairs of them",
+    "attribute": "the attribute to split by",
+    "estimator": 'its name in the estimator\'s marts, such as "default" or "paper"',
+    "split": '"train", "dev" or "test"',
+    "task": "the column that was predicted, such as accent",
+    "layer": "the layer that was probed",
+}
+
 
 class _HasPath(Protocol):
     path: Path
@@ -23,6 +38,8 @@ def _method(draw: Callable[Concatenate[Marts, P], Chart]) -> Callable[Concatenat
         with Marts(self._warehouse.path) as marts:
             return draw(marts, *arguments, **options)
 
+    names = [name for name in inspect.signature(draw).parameters if name in _ARGUMENTS]
+    method.__doc__ = "\n".join([f"{inspect.getdoc(draw)}\n", *(f"`{n}`: {_ARGUMENTS[n]}." for n in names)])
     return method
 
 
@@ -46,4 +63,4 @@ class Charts:
 
     def __repr__(self) -> str:
         methods = {name: method for name, method in vars(Charts).items() if not name.startswith("_")}
-        return "\n".join(f"{name}: {inspect.getdoc(method)}" for name, method in methods.items())
+        return "\n".join(f"{name}: {method.__doc__.splitlines()[0]}" for name, method in methods.items())

@@ -21,7 +21,8 @@ def run(
     or replace keys: the study's (`models`, `attributes`, `min_support`) or its utterances' (`id`,
     `speaker`, `reference`). Where a study file has `path`, `data` can hold a DataFrame.
 
-    Without `db`, the warehouse is temporary, and is deleted with the object that is returned.
+    `db` is the file to write. Without it, the warehouse is temporary, and is deleted with the object that is
+    returned. `scheduler` is the address of a Dask cluster to share the work on audio and transcripts.
 
         run("study.yml", "fsc.duckdb", min_support=0.01)
         run(df, speaker="speaker", models={"base": {"correct": "is_right"}}, attributes=["gender", "age"])

@@ -28,7 +28,7 @@ _NULLABLE = {"BOOLEAN": "boolean", "INTEGER": "Int32", "BIGINT": "Int64", "DOUBL
 
 
 class Warehouse(Shown):
-    """A built warehouse. The file is open only during a call, so each call reads the latest build."""
+    """The warehouse in the file `path`. It is open only during a call, so each reads the latest build."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path).expanduser().absolute()
@@ -49,7 +49,10 @@ class Warehouse(Shown):
         return Charts(self)
 
     def mart(self, name: str, /, **filters: object) -> pd.DataFrame:
-        """A mart's rows. A filter is a column and its value, a list of values, or None for null."""
+        """The rows of the mart `name`.
+
+        Each of `filters` is a column and its value, a list of values, or None for null.
+        """
         with Marts(self.path) as marts:
             columns = marts.connection.table(marts.mart(name)).columns
             conditions, values = ["true"], []
@@ -62,7 +65,7 @@ class Warehouse(Shown):
             return _query(marts.connection, f"from {name} where {' and '.join(conditions)}", values)
 
     def sql(self, query: str, /, *parameters: object, **tables: pd.DataFrame) -> pd.DataFrame:
-        """A read-only query. `parameters` fill its question marks, and `tables` are DataFrames to join."""
+        """A read-only `query`. `parameters` fill its question marks, and `tables` are DataFrames to join."""
         with connect_to_warehouse(self.path) as connection:
             for name, table in tables.items():
                 if not isinstance(table, pd.DataFrame):
@@ -71,14 +74,20 @@ class Warehouse(Shown):
             return _query(connection, query, parameters)
 
     def findings(self, model: str | None = None, metric: str | None = None) -> pd.DataFrame:
-        """Each model's weaknesses, as `misheard top` lists them: confirmed ones, then leads."""
+        """Each model's weaknesses, as `misheard top` lists them: confirmed ones, then leads.
+
+        `model` keeps only that model's. `metric` defaults to the study's first.
+        """
         with Marts(self.path) as marts:
             chosen, names = marts.metric(metric), marts.models if model is None else [marts.model(model)]
             found = [answers.weaknesses(marts, name, chosen) for name in names]
             return _frame(marts, "findings", [row for each in found for row in each.confirmed + each.leads])
 
     def compare(self, old: str, new: str, metric: str | None = None) -> Comparison:
-        """Whom the new model hurts and helps, and what is unsure."""
+        """Whom a switch from the model `old` to the model `new` hurts and helps, and what is unsure.
+
+        `metric` defaults to the study's first.
+        """
         with Marts(self.path) as marts:
             found = answers.comparison(marts, *marts.pair(old, new), marts.metric(metric))
             hurt, helped, leads = (
@@ -102,7 +111,9 @@ class Warehouse(Shown):
     ) -> Check:
         """The release gate. It passes only on evidence that harm is within the tolerance.
 
-        `require` is "all" for evidence in every frequent group, or "watched" for the study's watched groups.
+        `old` and `new` name the models, and `metric` defaults to the study's first. `tolerance` is in the
+        metric's unit: for a rate, 0.01 is one point. `require` is "all" for evidence in every frequent
+        attribute value, or "watched" for only the whole set and the study's watched groups.
         """
         with Marts(self.path) as marts:
             found = gate.release_check(marts, *marts.pair(old, new), marts.metric(metric), tolerance, require)
@@ -111,7 +122,10 @@ class Warehouse(Shown):
         return Check(old, new, found.metric, tolerance, found.verdict, groups, caveats, summary)
 
     def history(self, metric: str | None = None) -> History:
-        """Each weakness across the study's `releases`: when it appeared, and whether it was fixed."""
+        """Each weakness across the study's `releases`: when it appeared, and whether it was fixed.
+
+        `metric` defaults to the study's first.
+        """
         with Marts(self.path) as marts:
             found = history.history(marts, marts.metric(metric))
             releases = _frame(marts, "release_history", found.releases)
@@ -130,7 +144,8 @@ class Warehouse(Shown):
         """Share a subgroup's divergence, or its change from the model `old`, among its items.
 
         `subgroup` is an id, or any items and ranges: "gender=male, total_duration>10". Without it, the first
-        finding. `against` is another group to compare it with.
+        finding. `against` is another group to compare it with. `model` defaults to the only model or the
+        newest release, and `metric` to the study's first.
         """
         with Marts(self.path) as marts:
             chosen, model = marts.metric(metric), marts.model(model)
@@ -173,9 +188,11 @@ class Warehouse(Shown):
         out: PathLike | None = None,
         metric: str | None = None,
     ) -> pd.DataFrame:
-        """At most `budget` rows of the pool that are in the model's weak groups, with a `sampling_weight`.
+        """At most `budget` rows of `pool` that are in the model's weak groups, with a `sampling_weight`.
 
-        `out` is a new file to save them in. What could not be used or left out is a warning.
+        `pool` is a file or a DataFrame with the study's columns. `model` defaults to the only model or the
+        newest release, and `metric` to the study's first. `out` is a new file to save the rows in. What
+        could not be used or left out is a warning.
         """
         frame = pool if isinstance(pool, pd.DataFrame) else None
         path = Path("the pool") if isinstance(pool, pd.DataFrame) else Path(pool).expanduser()
@@ -191,7 +208,10 @@ class Warehouse(Shown):
         return rows
 
     def report(self, out: PathLike = "report.html", *, with_utterances: bool = True) -> Path:
-        """Write the HTML report. It holds some transcripts and audio, unless `with_utterances` is false."""
+        """Write the HTML report to the file `out`.
+
+        It holds some transcripts and audio, unless `with_utterances` is false.
+        """
         path = Path(out).expanduser()
         with Marts(self.path) as marts:
             write_report(marts, path, with_utterances=with_utterances)
@@ -200,7 +220,11 @@ class Warehouse(Shown):
     def export(
         self, out: PathLike, format: Format = "parquet", marts: Sequence[str] = (), *, force: bool = False
     ) -> pd.DataFrame:
-        """Write marts as `misheard export` does. A row for each file: `mart`, `path`, `n_rows` and `note`."""
+        """Write marts as `misheard export` does. A row for each file: `mart`, `path`, `n_rows` and `note`.
+
+        `out` is the folder, and `format` is "parquet", "csv" or "xlsx". `marts` names them; by default, all.
+        `force` replaces files that are not an earlier, unchanged export.
+        """
         names = [marts] if isinstance(marts, str) else marts
         return pd.DataFrame(export_marts(self.path, Path(out).expanduser(), format, names, force=force))
 

@@ -91,7 +91,7 @@ def train(study: Path, db: Path, scheduler: str | None, paper: bool, **options: 
     """Train an estimator on the utterances that have references.
 
     It is saved under estimator.path, or else beside the warehouse. The first run downloads 2 GB of
-    pre-trained models and listens to all the audio. A run that is stopped carries on where it was.
+    pre-trained models and runs them on all the audio. A run that is stopped carries on where it was.
 
     --paper trains a network for every combination of tasks, which takes hours without a GPU.
 

@@ -42,7 +42,7 @@ class Chart:
         return vl_convert.vegalite_to_svg(self.to_dict(), allowed_base_urls=[])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The file's extension picks the format: .svg, .png, .pdf, .html or Vega-Lite's .json.
+        """The extension of `path` picks the format: .svg, .png, .pdf, .html or Vega-Lite's .json.
 
         It replaces only a chart or report that Misheard saved and nobody has changed.
         """

@@ -12,7 +12,7 @@ from misheard.project import PROJECT
 
 OLD, NEW = "amazon-en-US", "google-en-US"
 PAGE = (PROJECT / "docs" / "queries.md").read_text(encoding="utf-8")
-QUERIES = dict(re.findall(r"^### ([^\n]+)\n.*?```sql\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE))
+QUERIES = dict(re.findall(r"^## ([^\n]+)\n.*?```sql\n(.*?)```", PAGE, re.DOTALL | re.MULTILINE))
 CHECKS = {}
 
 

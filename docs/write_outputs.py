@@ -1,0 +1,51 @@
+"""Rewrites the commands' output in the README and the tutorial: `python docs/write_outputs.py`.
+
+A `console` block is one command and what it prints in the demo's folder. Where the block's first or last line
+of output is `...`, that end's paragraph is left out; several such lines leave out as many.
+"""
+
+import re
+import shlex
+import shutil
+from contextlib import chdir
+from itertools import takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from click.testing import CliRunner
+
+from misheard.build.pipeline import build
+from misheard.cli.main import main
+from misheard.project import DEFAULT_DB, DEMO_STUDY, PROJECT
+
+PAGES = [PROJECT / "README.md", PROJECT / "docs" / "tutorial.md"]
+BLOCK = re.compile(r"```console\n\$ misheard ([^\n]*)\n(.*?)```", re.DOTALL)
+GAP = "..."
+
+
+def page(path: Path, demo_db: Path) -> str:
+    # The warehouse is the one that `run` and `demo` would build, so they need only print it.
+    with TemporaryDirectory() as folder, chdir(folder), patch("misheard.build.pipeline.build"):
+        shutil.copytree(DEMO_STUDY.parent, folder, dirs_exist_ok=True)
+        shutil.copy(demo_db, DEFAULT_DB)
+        return BLOCK.sub(_block, path.read_text("utf-8"))
+
+
+def _block(shown: re.Match[str]) -> str:
+    command, lines = shown[1], shown[2].splitlines()
+    result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
+    if result.exit_code:
+        raise RuntimeError(f"misheard {command} exited with {result.exit_code}:\n{result.output}")
+    printed = re.sub(r"\S*examples/demo/", "", result.stdout)  # the warehouse was built from another folder
+    paragraphs = printed.strip("\n").split("\n\n")
+    before, after = (list(takewhile(GAP.__eq__, end)) for end in (lines, reversed(lines)))
+    kept = "\n\n".join(paragraphs[len(before) : len(paragraphs) - len(after)])
+    return "\n".join([f"```console\n$ misheard {command}", *before, kept, *after, "```"])
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        build(DEMO_STUDY, db := Path(scratch) / DEFAULT_DB)
+        for each in PAGES:
+            each.write_text(page(each, db), encoding="utf-8")
