@@ -28,6 +28,15 @@ class Weaknesses:
         return replace(self, confirmed=confirmed, leads=self.leads[: n - len(confirmed)])
 
     @property
+    def in_brief(self) -> str:
+        """Whom it is worse for, as a cell of a table."""
+        if not self.confirmed:
+            return "no confirmed group"
+        worst, n = self.confirmed[0], len(self.confirmed) - 1
+        figure = wording.value(worst["metric_value"], self.metric)
+        return f"{worst['subgroup']}: {figure}" + (f", and {n} more" if n else "")
+
+    @property
     def verdict(self) -> str:
         if self.confirmed:
             worst = self.confirmed[0]

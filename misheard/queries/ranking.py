@@ -8,7 +8,6 @@ from misheard.queries.marts import Marts, Metric, Row
 from misheard_ingest.notes import counted
 
 _TIES_NAMED = 3
-TIE = "a tie (=) is a difference whose 95% interval holds zero"
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,9 @@ def ranking(marts: Marts, models: list[str], metric: Metric) -> Ranking:
     heads: list[int] = []
     for at, row in enumerate(rows):
         is_tied = (
-            heads and row["metric_value"] is not None and (rows[heads[-1]]["model"], row["model"]) not in apart
+            heads
+            and row["metric_value"] is not None
+            and (rows[heads[-1]]["model"], row["model"]) not in apart
         )
         heads.append(heads[-1] if is_tied else at)
     sizes = Counter(heads)

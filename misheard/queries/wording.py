@@ -80,12 +80,16 @@ def size_and_direction(difference: float | None, metric: Metric) -> str:
     return f"{TINY if size == '0.0 points' else size} {direction(difference, metric)}"
 
 
+def value_interval(row: Row, metric: Metric) -> str:
+    """Of a row of `model_performance`."""
+    low, high = row["value_low"], row["value_high"]
+    return TOO_FEW if low is None or high is None else f"{value(low, metric)} to {value(high, metric)}"
+
+
 def value_range(row: Row, metric: Metric) -> str:
     """How sure a row of `model_performance` is."""
-    low, high = row["value_low"], row["value_high"]
-    if low is None or high is None:
-        return _NO_INTERVAL
-    return f"95% interval {value(low, metric)} to {value(high, metric)}"
+    span = value_interval(row, metric)
+    return _NO_INTERVAL if span == TOO_FEW else f"95% interval {span}"
 
 
 def change_range(row: Row, metric: Metric) -> str:

@@ -25,12 +25,12 @@ def compare(old: str, new: str, db: Path, metric: str | None, output_format: str
     Example:
       misheard compare wav2vec2 whisper
     """
-    from misheard.cli.terminal import as_plain, print_json, printing_as
+    from misheard.cli.terminal import as_plain, print_json, printing_as, showing_ranges
     from misheard.cli.terminal.comparisons import show_comparison
     from misheard.queries import answers, causes
     from misheard.queries.marts import Marts
 
-    with Marts(db) as marts, printing_as(output_format):
+    with Marts(db) as marts, showing_ranges(marts.bins), printing_as(output_format):
         comparison = answers.comparison(marts, *marts.pair(old, new), marts.metric(metric))
         why = causes.of_difference(marts, new, comparison.metric, old=old)
         caveats = answers.caveats(marts, [old, new], comparison.metric, () if as_json else why.counted_topics)
@@ -76,12 +76,12 @@ def check(
       misheard check wav2vec2 whisper --tolerance 0.02
       misheard check wav2vec2 whisper --require watched --format markdown
     """
-    from misheard.cli.terminal import as_plain, print_json, printing_as
+    from misheard.cli.terminal import as_plain, print_json, printing_as, showing_ranges
     from misheard.cli.terminal.checks import show_check, show_junit
     from misheard.queries import answers, gate
     from misheard.queries.marts import Marts
 
-    with Marts(db) as marts, printing_as(output_format):
+    with Marts(db) as marts, showing_ranges(marts.bins), printing_as(output_format):
         found = gate.release_check(marts, *marts.pair(old, new), marts.metric(metric), tolerance, require)
         caveats = answers.caveats(marts, [old, new], found.metric)
         if as_json:

@@ -36,14 +36,14 @@ def explain(
       misheard explain "noise=chatter, pace=fast" --from wav2vec2 --model whisper
       misheard explain accent=scottish --against accent=american --model whisper
     """
-    from misheard.cli.terminal import as_plain, print_json
+    from misheard.cli.terminal import as_plain, print_json, showing_ranges
     from misheard.cli.terminal.explanations import show_confusions, show_explanation
     from misheard.queries.causes import confusions, of_difference
     from misheard.queries.classes import is_about_slots, predicts_labels
     from misheard.queries.explanations import explanation, first_finding, with_context
     from misheard.queries.marts import Marts
 
-    with Marts(db) as marts:
+    with Marts(db) as marts, showing_ranges(marts.bins):
         chosen, old = marts.metric(metric), old and marts.model(old)
         names = [marts.model(name) for name in models] or [
             name for name in marts.current_models if name != old

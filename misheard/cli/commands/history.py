@@ -31,12 +31,12 @@ def history(db: Path, metric: str | None, limit: int, output_format: str, as_jso
       misheard history
       misheard history --format markdown
     """
-    from misheard.cli.terminal import print_json, printing_as
+    from misheard.cli.terminal import print_json, printing_as, showing_ranges
     from misheard.cli.terminal.history import show_history
     from misheard.queries.history import history as read_history
     from misheard.queries.marts import Marts
 
-    with Marts(db) as marts, printing_as(output_format):
+    with Marts(db) as marts, showing_ranges(marts.bins), printing_as(output_format):
         found = read_history(marts, marts.metric(metric))
         if as_json:
             print_json(found)

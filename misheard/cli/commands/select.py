@@ -40,7 +40,7 @@ def select(
 
     writing.check_place(out)
     with Marts(db) as marts:
-        chosen = marts.metric(metric)
+        chosen, bins = marts.metric(metric), marts.bins
         found = selecting.select(marts, marts.model(model), chosen, budget, pool)
     caveats = found.caveats + writing.save(found.table, out)
     if as_json:
@@ -52,7 +52,7 @@ def select(
             f"{row['n_selected']:,}",
             f"{row['n_in_pool']:,}",
             wording.points(row["shortfall"], chosen).removeprefix("+"),
-            row["subgroup"],
+            bins.shown(row["subgroup"]),
         ]
         for row in found.groups[:GROUPS_SHOWN]
     ]

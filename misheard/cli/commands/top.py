@@ -35,7 +35,7 @@ def top(
       misheard top --model whisper --metric cer
       misheard top --subgroups -n 20
     """
-    from misheard.cli.terminal import print_json
+    from misheard.cli.terminal import print_json, showing_ranges
     from misheard.cli.terminal.classes import show_worst
     from misheard.cli.terminal.findings import (
         show_caveats,
@@ -46,7 +46,7 @@ def top(
     from misheard.queries import answers
     from misheard.queries.marts import Marts
 
-    with Marts(db) as marts:
+    with Marts(db) as marts, showing_ranges(marts.bins):
         chosen = marts.metric(metric)
         names = [marts.model(name) for name in models] or (marts.models if as_json else marts.current_models)
         if subgroups:

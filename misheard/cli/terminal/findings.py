@@ -87,8 +87,10 @@ def show_caveats(caveats: list[str]) -> None:
 def show_legend(found: list[Weaknesses]) -> None:
     if any(each.confirmed or each.leads for each in found):
         metric = found[0].metric
-        unit = "points of overall" if metric.is_rate else "the part of overall"
-        print_line(f"saves: {unit} {wording.name(metric)} that closing the gap would win back.", "dim")
+        unit = "percentage points of overall" if metric.is_rate else "the part of overall"
+        name = wording.spelled_out(metric) or wording.name(metric)
+        lead = " lead: not confirmed." if any(each.leads for each in found) else ""
+        print_line(f"saves: {unit} {name} that closing the gap would win back.{lead}", "dim")
 
 
 def with_watched(listed: list[tuple[str, Row]], watched: list[tuple[str, Row]]) -> list[tuple[str, Row]]:

@@ -17,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from misheard.cli.terminal import markdown
+from misheard.queries.bins import BinRanges
 from misheard.queries.marts import Metric
 
 Cells = Sequence[str | Text]
@@ -25,6 +26,7 @@ COLOURS = {"worse": "dark_orange", "better": "dodger_blue1"}
 _CONTROL_CODES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 _UNWRAPPED = 1_000_000
 _is_markdown = ContextVar("is_markdown", default=False)
+_bins = ContextVar[BinRanges | None]("bins", default=None)
 
 
 @contextmanager
@@ -37,7 +39,18 @@ def printing_as(output_format: str) -> Iterator[None]:
         _is_markdown.reset(token)
 
 
+@contextmanager
+def showing_ranges(bins: BinRanges) -> Iterator[None]:
+    """Lines and tables give each bin's range after its name. JSON keeps the bare names."""
+    token = _bins.set(bins)
+    try:
+        yield
+    finally:
+        _bins.reset(token)
+
+
 def text(words: str, style: str = "") -> Text:
+    words = bins.shown(words) if (bins := _bins.get()) else words
     return Text(words.translate(_CONTROL_CODES), style)
 
 

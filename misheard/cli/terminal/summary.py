@@ -5,14 +5,17 @@ from pathlib import Path
 
 from misheard.cli.terminal.classes import show_overview
 from misheard.cli.terminal.findings import show_legend, show_weaknesses
-from misheard.cli.terminal.output import print_line, print_table
+from misheard.cli.terminal.output import print_line, print_table, showing_ranges
+from misheard.cli.terminal.ranking import show_ranking
 from misheard.project import DEFAULT_DB
 from misheard.queries import answers, causes, wording
 from misheard.queries.history import history
 from misheard.queries.marts import Marts, Row
+from misheard.queries.ranking import ranking
 from misheard_ingest.notes import counted
 
-FINDINGS_IN_ALL = 10
+FINDINGS_SHOWN = 5
+FEW_MODELS = 2
 FEW_FILES = 3
 
 
@@ -53,8 +56,14 @@ def _with_releases_folded(notes: list[Row]) -> list[Row]:
 
 
 def show_run(marts: Marts) -> None:
+    with showing_ranges(marts.bins):
+        _show_run(marts)
+
+
+def _show_run(marts: Marts) -> None:
     info, metric = marts.info, marts.metric()
-    found = [answers.weaknesses(marts, model, metric) for model in marts.current_models]
+    ranked = ranking(marts, marts.current_models, metric)
+    found = [answers.weaknesses(marts, model, metric) for model in ranked.models]
     errors = {model: causes.of_model(marts, model) for model in marts.current_models}
     told = {(model, topic) for model, each in errors.items() for topic in each.counted_topics}
     notes = marts.rows("from data_summary order by line")
@@ -67,21 +76,33 @@ def show_run(marts: Marts) -> None:
     for caveat in answers.metric_caveats(marts, metric):
         print_line(caveat, "yellow", indent=2)
     print_line()
+    if len(found) > 1:
+        print_line(ranked.verdict, "bold")
+    in_full = found
+    if len(found) > FEW_MODELS:
+        show_ranking(ranked, found)
+        in_full = [each for each in found if each.model in (ranked.models[0], *marts.releases)]
     if len(marts.metrics) > 1:
         _show_every_metric(marts)
     show_overview(marts)
-    limit = max(1, min(5, FINDINGS_IN_ALL // len(found)))
-    for weaknesses in found:
-        show_weaknesses(weaknesses, limit, marts.unit, errors[weaknesses.model].lines)
-    show_legend(found)
+    for weaknesses in in_full:
+        show_weaknesses(weaknesses, FINDINGS_SHOWN, marts.unit, errors.pop(weaknesses.model).lines)
+    if others := [
+        f"{model}. {line}" for model in ranked.models if model in errors for line in errors[model].lines
+    ]:
+        print_line("The other models", "bold")
+        for line in others:
+            print_line(line, indent=2)
+        print_line()
+    show_legend(in_full)
     if len(marts.releases) > 1:
         print_line(history(marts, metric).verdict, "bold")
-        print_line()
     elif len(marts.models) == 2:
         print_line(answers.comparison(marts, marts.models[0], marts.models[1], metric).verdict, "bold")
-        print_line()
     where = [] if marts.db == Path(DEFAULT_DB) else ["--db", str(marts.db)]
     compare = [["compare", *marts.models[:2]]] if len(marts.models) > 1 else []
+    if len(found) > FEW_MODELS:
+        compare = [["compare", ranked.models[1], ranked.models[0]]]
     if len(marts.releases) > 1:
         compare = [["history"], ["compare", *marts.releases[-2:]]]
     print_line(f"Wrote {marts.db}. Next:")

@@ -109,3 +109,41 @@ def data_in(file):
 
     text = re.search(r'id="report-data">(.*?)</script>', file.read_text(encoding="utf-8"), re.DOTALL)[1]
     return json.loads(text, object_hook=unpacked)
+
+
+LONG = "a-fine-tuned-checkpoint-with-a-name-that-differs-only-at-its-end-"
+
+
+def vendors(folder):
+    """`good` fails the accent north, `twin` has one more error, and `poor` is worse but for north."""
+    random, number = np.random.default_rng(0), np.arange(600)
+    speaker = number % 60
+    accent = np.select([speaker < 15, speaker < 17, speaker < 18], ["north", "isles", "unknown"], "northern")
+    said = [random.choice(WORDS, 2 + n // 100) for n in number]
+
+    def heard(rates):
+        return [
+            " ".join(np.where(random.random(len(words)) < rate, "okapi", words))
+            for words, rate in zip(said, rates, strict=True)
+        ]
+
+    table = pd.DataFrame({"id": number, "speaker": speaker, "accent": accent})
+    table["reference"] = [" ".join(words) for words in said]
+    table["poor"] = heard(np.where(accent == "north", 0.02, 0.5))
+    table["good"] = heard(np.where(accent == "north", 0.4, 0.05))
+    table["twin"] = table.good.mask(number == 0, table.good + " okapi")
+    table.loc[number < 12, "poor"] = "okapi " * 40
+    table.loc[599, ["poor", "good", "twin"]] = table.reference[599].replace(said[599][0], "quagga", 1)
+    return write_study(
+        folder,
+        table,
+        utterances={"path": "utterances.csv", "id": "id", "speaker": "speaker", "reference": "reference"},
+        models={LONG + name: {"hypothesis": name} for name in ("poor", "twin", "good")},
+        attributes=["accent", "n_words"],
+        watch=["accent=northern"],
+        min_support=0.05,
+    )
+
+
+def vendors_db(shared_db):
+    return shared_db("vendors", vendors)
