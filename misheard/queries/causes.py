@@ -7,7 +7,7 @@ from misheard.queries.answers import Weaknesses
 from misheard.queries.marts import Marts, Metric, Row
 from misheard_ingest.notes import counted
 
-_NAMES = {
+KIND_NAMES = {
     "runaway": "runaways",
     "non_speech": "words over non-speech",
     "empty": "empty outputs",
@@ -137,7 +137,7 @@ def _kind(row: Row) -> str:
     kind, share = row["kind"], row["example_share"] or 0
     if kind in _COUNTED:
         return counted(row["n_utterances"], _COUNTED[kind])
-    name = _NAMES[kind]
+    name = KIND_NAMES[kind]
     if row["written_over"]:
         name = f"words written over {' and '.join(row['written_over'].rsplit(', ', 1))}"
     has_example = row["example"] and share >= _MIN_EXAMPLE_SHARE
@@ -145,7 +145,7 @@ def _kind(row: Row) -> str:
 
 
 def _kind_in_difference(row: Row, phrases: list[Row], metric: Metric, is_gain: bool) -> str:
-    name = _NAMES[row["kind"]]
+    name = KIND_NAMES[row["kind"]]
     if row["kind"] in _COUNTED:
         before = f"{row['baseline_utterances']:,} to " if is_gain else ""
         return f"{name} ({before}{row['n_utterances']:,})"
