@@ -45,7 +45,7 @@ def models_of(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if name.startswith("model")]
 
 
-def write_study(folder: Path, table: pd.DataFrame, min_support: float) -> Path:
+def write_study(folder: Path, table: pd.DataFrame, min_support: float, **settings: object) -> Path:
     """Save the table as Parquet, with a study of it."""
     folder.mkdir(parents=True, exist_ok=True)
     table.to_parquet(folder / "utterances.parquet")
@@ -55,6 +55,7 @@ def write_study(folder: Path, table: pd.DataFrame, min_support: float) -> Path:
         "models": {name: {"correct": name} for name in models_of(table)},
         "attributes": attributes_of(table),
         "min_support": min_support,
+        **settings,
     }
     (folder / "study.yml").write_text(yaml.safe_dump(study, sort_keys=False), encoding="utf-8")
     return folder / "study.yml"

@@ -25,6 +25,8 @@ from benchmarks import divexplorer_job, generated
 from benchmarks.measuring import MISHEARD, measure, print_row
 from benchmarks.real_data import REAL_DATA
 from misheard.project import PROJECT
+from misheard_analysis import udfs
+from misheard_analysis.mining.subgroup_sums import subgroup_sums_table
 
 REPEATS = 3
 # Generated rows and attributes, or None for FSC; and the support.
@@ -33,7 +35,9 @@ WORKLOADS = {
     "fsc-0.005": (None, 0.005),
     "100k-12": ((100_000, 12), 0.01),
     "1m-12": ((1_000_000, 12), 0.01),
+    "40k-18": ((40_000, 18), 0.02),
     "100k-20": ((100_000, 20), 0.03),
+    "100k-30": ((100_000, 30), 0.05),
 }
 
 
@@ -56,7 +60,7 @@ def timed(work: Callable[[], int]) -> tuple[float, int]:
 
 
 def our_mining(db: Path) -> tuple[float, int]:
-    """The miner's dbt model, from each utterance's items and scores to a table of subgroups."""
+    """The miner's dbt model, from each utterance's items to a table of subgroups and their sizes."""
     folders = ["--project-dir", PROJECT, "--profiles-dir", PROJECT / "profiles"]
     folders += ["--target-path", db.parent / "target", "--log-path", db.parent / "logs"]
     compiled = subprocess.check_output(
@@ -76,7 +80,17 @@ def our_mining(db: Path) -> tuple[float, int]:
     sql = f"create or replace temporary table mined as {json.loads(compiled)['compiled']}"
     with duckdb.connect(db, read_only=True) as connection:
         connection.execute("set enable_progress_bar = false")
+        udfs.register(connection)
         return timed(lambda: connection.execute(sql).fetchall()[0][0])
+
+
+def our_summing(db: Path) -> float:
+    """The model after the miner, which sums each model's outcomes in each subgroup."""
+    models = {name: name for name in ("series", "scores", "items", "utterance_items")}
+    models["subgroups"] = "frequent_itemsets"
+    with duckdb.connect(db, read_only=True) as connection:
+        relations = {name: connection.table(f"intermediate.int_{model}") for name, model in models.items()}
+        return timed(lambda: len(subgroup_sums_table(**relations)))[0]
 
 
 def pyfim_mining(study_file: Path) -> tuple[float, int]:
@@ -96,6 +110,7 @@ def compare(name: str, folder: Path, seed: int, peer_limit: float) -> None:
     runs = [measure(MISHEARD, "run", study, "--db", folder / f"run{n}.duckdb") for n in range(REPEATS)]
     whole = median(run.seconds for run in runs)
     mining, n_subgroups = our_mining(folder / "run0.duckdb")
+    with_sums = mining + our_summing(folder / "run0.duckdb")
     counting, n_counted = pyfim_mining(study)
     if n_counted != n_subgroups:
         raise SystemExit(f"{name}: pyfim finds {n_counted:,} subgroups, and Misheard {n_subgroups:,}")
@@ -111,8 +126,9 @@ def compare(name: str, folder: Path, seed: int, peer_limit: float) -> None:
         f"{whole:.1f} s, {max(run.gigabytes for run in runs):.1f} GB",
         against(whole, peer.seconds, peer.is_finished),
         f"{mining:.2f} s",
-        against(mining, float(peer_mining[0]) if peer_mining else peer.seconds, bool(peer_mining)),
         against(mining, counting),
+        f"{with_sums:.2f} s",
+        against(with_sums, float(peer_mining[0]) if peer_mining else peer.seconds, bool(peer_mining)),
     )
 
 
@@ -125,9 +141,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     print(f"Seed {options.seed}, {os.cpu_count()} cores.\n")
-    print_row(
-        "workload", "subgroups", "whole job", "DivExplorer", "mining", "DivExplorer", "pyfim", is_header=True
-    )
+    timings = ["whole job", "DivExplorer", "mining", "pyfim", "with sums", "DivExplorer"]
+    print_row("workload", "subgroups", *timings, is_header=True)
     for name in options.workloads or WORKLOADS:
         if not WORKLOADS[name][0] and not REAL_DATA.is_dir():
             print(f"Skipped {name}: the real data is absent. Set MISHEARD_DATA to its folder.")

@@ -43,10 +43,12 @@ SHAPES: dict[str, tuple[Callable[..., pd.DataFrame], float]] = {
     "100k-12-20-models": (partial(generated.table, 100_000, 12, n_models=20, n_speakers=500), 0.01),
     "million-subgroups": (partial(generated.table, 100_000, 12, n_speakers=500), 0.0006),
     "100k-30": (partial(generated.table, 100_000, 30, n_speakers=500), 0.05),
+    "100k-60-length-3": (partial(generated.table, 100_000, 60, n_speakers=500), 0.03),
     "5000-values": (many_values, 0.01),
     "near-duplicates": (near_duplicates, 0.03),
     "refused-100k-25": (partial(generated.table, 100_000, 25), 0.0001),
 }
+MAX_LENGTHS = {"100k-60-length-3": 3}
 
 
 def main() -> None:
@@ -59,7 +61,9 @@ def main() -> None:
     for name in options.shapes or SHAPES:
         make, support = SHAPES[name]
         with TemporaryDirectory() as folder:
-            study = generated.write_study(Path(folder), make(seed=options.seed), support)
+            study = generated.write_study(
+                Path(folder), make(seed=options.seed), support, max_length=MAX_LENGTHS.get(name)
+            )
             db = study.with_suffix(".duckdb")
             run = measure(MISHEARD, "run", study, "--db", db, status=2 if name.startswith("refused") else 0)
         [n_subgroups] = re.findall(r"(?:subgroups: |has )((?:about )?[\d,]+) (?:with|subgroups)", run.output)

@@ -21,15 +21,12 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
     add("local_shapley", _local, [indexes] * 3 + [values], values)
     add("global_shapley", _global, [indexes] * 5 + [values], "struct(item_id integer, shapley double)[]")
     add("estimated_subgroups", _estimate, ["integer[][]", "double", "integer"], "double")
-    add("item_bit_sets", _bit_sets, ["usmallint[][]", indexes], "blob[]")
-    add("candidate_sizes", _sizes, ["blob[]", "usmallint[][]", indexes, indexes, "usmallint[]"], "uinteger[]")
+    add("item_bit_sets", _bit_sets, ["bigint[][]", indexes, "integer"], "blob[]")
+    add("candidate_sizes", _sizes, ["blob[]", "integer[][]", indexes, indexes, indexes], "uinteger[]")
 
 
-def _bit_sets(columns: pa.Array, columns_of_items: pa.Array) -> pa.Array:
-    found = (
-        item_bit_sets(list(_matrix(own)), column_of_item.values.to_numpy())
-        for own, column_of_item in zip(columns, columns_of_items, strict=True)
-    )
+def _bit_sets(keys: pa.Array, item_counts: pa.Array, widths: pa.Array) -> pa.Array:
+    found = map(item_bit_sets, map(_matrix, keys), item_counts.to_pylist(), widths.to_pylist())
     return _as_lists([pa.array(map(np.ndarray.tobytes, bits), pa.large_binary()) for bits in found])
 
 

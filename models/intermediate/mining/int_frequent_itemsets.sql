@@ -2,10 +2,12 @@
 {#- Those with most values come first, as each of their items leaves fewest utterances. #}
 {%- set attributes = rows_of(
     ref('int_items'),
-    'attribute_id, min(item_id), max(item_id), count(*) as n_items',
+    'attribute_id, min(item_id), count(*) as n_items',
     'where is_frequent group by attribute_id order by n_items desc, attribute_id'
 ) %}
 {%- set attribute_ids = attributes | map('first') | list %}
+{%- set item_counts = attributes | map('last') | list %}
+{%- set width = '{:b}'.format(item_counts | max | default(1)) | length %}
 {%- set study = rows_of(ref('stg_study'), 'min_count, coalesce(max_length, 0)') | first | default([1, 0]) %}
 {%- set min_count, max_length = study %}
 {%- do refuse_too_many_subgroups(ref('int_utterance_items'), attribute_ids, min_count, max_length) %}
@@ -17,40 +19,40 @@ items as materialized (
     select
         item_id,
         n_utterances,
-        list_position(cast({{ attribute_ids }} as integer[]), attribute_id) - 1 as attribute_rank,
-        cast(row_number() over (order by attribute_rank, item_id) as usmallint) as item_position
+        list_position(cast({{ attribute_ids }} as integer[]), attribute_id) as attribute_rank,
+        cast(row_number() over (order by attribute_rank, item_id) as integer) as item_position
     from {{ ref('int_items') }}
     where is_frequent
 ),
 
-lookup as materialized (
-    select
-        list(item_id order by item_position) as item_ids,
-        list(attribute_rank order by item_position) as attribute_ranks
-    from items
-),
-
--- One row, with a bit for each item and utterance.
+-- One row, with a bit for each item and utterance. A row's items travel as fields of a few integers, from
+-- the highest bits down, because long lists are costly. The code after an attribute's last is any rare item.
 bit_sets as materialized (
     select
         item_bit_sets(
             [
-                {%- for id, first_id, last_id, _ in attributes %}
-                    {%- set shift = attributes[:loop.index0] | map('last') | sum + 1 - first_id %}
-                    list(cast(if(item_{{ id }} <= {{ last_id }}, item_{{ id }} + {{ shift }}, 0) as usmallint)),
+                {%- for fields in attributes | batch(63 // width) %}
+                    list(
+                        0
+                        {%- for id, first_id, n_items in fields %}
+                            + least(item_{{ id }} - {{ first_id }}, {{ n_items }})
+                            * cast({{ 2 ** (63 - width * loop.index) }} as bigint)
+                        {%- endfor %}
+                    ),
                 {%- endfor %}
             ],
-            (select lookup.attribute_ranks from lookup)
+            {{ item_counts }},
+            {{ width }}
         ) as bits
     from {{ ref('int_utterance_items') }}
-    having count(*) > 0
+    having {{ attributes | length }} > 0
 ),
 
 -- One row for each frequent subgroup. Each step finds those that are one item longer.
 itemsets as (
     -- Anchor: the single items.
     select
-        cast(item_position as integer) as subgroup_index,
+        item_position as subgroup_index,
         0 as parent_index,
         [item_position] as item_positions,
         item_position,
@@ -129,4 +131,4 @@ select
     list_sort(list_select(lookup.item_ids, itemsets.item_positions)) as item_ids,
     itemsets.n_utterances
 from itemsets
-cross join lookup
+cross join (select list(items.item_id order by items.item_position) as item_ids from items) as lookup

@@ -1,0 +1,81 @@
+"""Counts and sums of random subgroups against brute force, with every shortcut forced and with none."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from misheard_analysis.mining.counting import candidate_sizes, item_bit_sets
+from misheard_analysis.statistics.conditions import Condition, Conditions
+from misheard_analysis.statistics.summing import bit_counts, bit_sums, product_sums
+from misheard_analysis.statistics.summing.blocks import Blocks
+
+EAGER = {"_WORDS_WORTH_SKIPPING": 1, "_NARROWING": 1, "_NARROWING_A_BLOCK": 0, "_COPYING": 0}
+LIMITS = {
+    "as shipped": {},
+    "eager": EAGER | {"_WORDS_WORTH_A_LOOP": 0},
+    "in pieces": EAGER | {"_WORDS_AT_ONCE": 4096, "_ROWS_AT_ONCE": 700, "_ROWS_IN_A_PRODUCT": 90},
+}
+
+
+@pytest.fixture(params=LIMITS, autouse=True)
+def limits(request, monkeypatch):
+    for name, value in LIMITS[request.param].items():
+        monkeypatch.setattr(bit_counts if hasattr(bit_counts, name) else product_sums, name, value)
+
+
+def random_study(random, has_fractions):
+    """Some items have no rows or are in no subgroup, and a numeric column has ranges."""
+    n, sizes = int(random.choice([1, 65, 5000])), random.choice([1, 2, 3, 7, 300], random.integers(1, 6))
+    firsts = 1 + np.cumsum(sizes) - sizes
+    kind = np.min_scalar_type(sizes.sum())
+    columns = [
+        (first + random.zipf(1.6, n) % size).astype(kind) for first, size in zip(firsts, sizes, strict=True)
+    ]
+    conditions = Conditions(np.arange(len(sizes)).repeat(sizes).tolist())
+    choices = [first + np.arange(min(size, 4)) for first, size in zip(firsts, sizes, strict=True)]
+    choices.append([conditions.id_of(Condition(len(sizes), None, edge)) for edge in (0.2, 0.7)])
+    chosen = np.array([random.choice(ids, 300) * (random.random(300) < 0.5) for ids in choices]).T
+    subgroups = np.unique(-np.sort(-chosen), axis=0)
+    measures = [np.ones(n, np.uint8), (random.random(n) < 0.9).view(np.uint8)]
+    measures.append(
+        random.normal(size=n) if has_fractions else random.integers(999, size=n).astype(np.uint16)
+    )
+    starts = np.unique([0, n, *random.integers(n, size=random.choice([0, 5]))])
+    return Blocks([*columns, random.random(n)], conditions, measures, starts), subgroups
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("block_sums", [bit_sums.bit_sums, product_sums.product_sums])
+def test_sums_in_each_block(block_sums, seed):
+    blocks, subgroups = random_study(
+        np.random.default_rng(seed), block_sums is not bit_sums.bit_sums and seed % 2
+    )
+    seen = []
+    for indexes, sums in block_sums(blocks, subgroups, 100):
+        seen += indexes.tolist()
+        for ids, actual in zip(subgroups[indexes], sums.transpose(2, 0, 1), strict=True):
+            inside = np.ones(len(blocks))
+            for condition in (blocks.conditions[each] for each in ids if each):
+                inside *= condition.holds(blocks.columns[condition.column])
+            expected = [np.add.reduceat(inside * each, blocks.block_starts[:-1]) for each in blocks.measures]
+            np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-9)
+    assert sorted(seen) == list(range(len(subgroups)))
+
+
+@pytest.mark.parametrize(("item_counts", "width"), [([3, 3, 2, 1], 2), ([255, 2, 2], 8), ([2] * 24, 3)])
+def test_the_miners_candidates(item_counts, width):
+    random = np.random.default_rng(0)
+    codes = np.array([random.integers(n_items + 1, size=3000) for n_items in item_counts])
+    keys = np.zeros((-(-len(codes) // (63 // width)), 3000), np.int64)
+    for place, column in enumerate(codes):
+        keys[place // (63 // width)] += column << (63 - width * (place % (63 // width) + 1))
+    items = [(place, code) for place, n_items in enumerate(item_counts) for code in range(n_items)]
+    masks = np.array([np.ones(3000, bool), *(codes[place] == code for place, code in items)])
+    some = np.sort(random.permutation(len(items))[:20]) + 1
+    triples = random.permutation(list(combinations(some, 3)))
+    level, parents = np.unique(triples[:, :2], axis=0, return_inverse=True)
+    indexes = 100 + random.permutation(len(level))
+    bits = item_bit_sets(keys, item_counts, width)
+    sizes = candidate_sizes(bits, level, indexes, indexes[parents.ravel()], triples[:, 2])
+    assert sizes.tolist() == masks[triples].all(axis=1).sum(axis=1).tolist()
