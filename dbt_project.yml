@@ -11,8 +11,6 @@ flags:
 vars:
   max_subgroups: 3000000
 
-on-run-start: "{{ misheard.create_staging_views() }}"
-
 # macros/project/ has the `replaced_` materializations, and the schemas. Models in other folders get dbt's own.
 models:
   misheard:

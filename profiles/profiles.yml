@@ -7,7 +7,7 @@ misheard:
       threads: 2
       config_options:
         autoinstall_known_extensions: false
-        # What does not fit spills to disk, beside the warehouse.
-        memory_limit: "{{ env_var('MISHEARD_MEMORY_LIMIT', '3GB') }}"
+        # A share of the machine's memory, or of a container's. What does not fit spills to disk, beside the warehouse.
+        memory_limit: "{{ env_var('MISHEARD_MEMORY_LIMIT', '80%') }}"
       plugins:
         - module: misheard_analysis.plugin

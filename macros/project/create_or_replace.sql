@@ -13,7 +13,7 @@
 {% materialization replaced_table, adapter='duckdb', supported_languages=['sql', 'python'] %}
     {%- if model.language == 'python' and has_study() -%}
         {%- set relation = own_relation(this) -%}
-        {%- set script = replacement('table', relation, model, 'from model_result', load_cached_relation(relation)) -%}
+        {%- set script = replacement('table', relation, model, 'from model_result') -%}
         {#- dbt runs Python only from the materialization itself. -#}
         {% call statement('main', language='python', auto_begin=false) -%}
 {{ compiled_code }}
@@ -38,7 +38,7 @@ def materialize(result, connection):
     {%- set relation = own_relation(this) -%}
     {%- if pre_hooks %}{{ run_hooks(pre_hooks, inside_transaction=false) }}{{ run_hooks(pre_hooks) }}{% endif %}
     {% call statement('main') -%}
-        {{ replacement(kind, relation, model, sql, load_cached_relation(relation)) }}
+        {{ replacement(kind, relation, model, sql) }}
     {%- endcall %}
     {%- if post_hooks %}{{ run_hooks(post_hooks) }}{% endif %}
     {{ adapter.commit() }}
@@ -47,7 +47,9 @@ def materialize(result, connection):
 {% endmacro %}
 
 {# A mart's descriptions become comments in the file, where any SQL client can read them. #}
-{% macro replacement(kind, relation, node, query, existing=none) %}
+{% macro replacement(kind, relation, node, query) %}
+    {#- `misheard run` has already cleared or refused what was in the way. -#}
+    {%- set existing = none if var('is_side_copy', false) else load_cached_relation(relation) -%}
     {%- set is_mart = node.fqn[1] == 'marts' -%}
     {%- set comment = (node.description | trim ~ '\n\n' if is_mart else '') ~ ownership_mark(relation) -%}
     {%- if (existing or kind == 'macro table') and not var('is_side_copy', false) %}
