@@ -282,3 +282,9 @@ def test_one_reference_a_recording_meets_a_models_segments(tmp_path):
     models = "models: {m: {path: out.csv, recording: call, start: at, hypothesis: said}}"
     raw = ingested(tmp_path, "utterances: {path: ref.csv, reference: text}\n" + models, files)
     assert per_turn(raw) == [("call the office", 1), ("thanks", 0)]
+
+
+def test_an_ldc_transcripts_marks_are_no_words_but_its_best_guess_is(tmp_path):
+    turns = [("A", "((through the)) (({NSV})) door (())"), ("B", "and= and {cough} out")]
+    raw = ingested(tmp_path, STUDY + "language: en", call(turns, "through the door and and out"))
+    assert raw.word_errors == {"m": (0, 6)}
