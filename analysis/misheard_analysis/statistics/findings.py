@@ -125,16 +125,22 @@ class Chooser:
             beyond = (self._effects - self._effects[WHOLE_SET]) * np.sign(self._effects)
             is_against = self._effects * self._effects[WHOLE_SET] < 0
             is_open &= is_against | (beyond >= self._least_significant())
-        shapes = {self._search.ranges.shape(finding.description) for finding in found}
+        ranges = self._search.ranges
+        shapes = {ranges.shape(finding.description) for finding in found}
         items = self._ranked(is_open, self._merits)
         needed = np.maximum(
             NEW_T_OF_ITEM * self._test.standard_errors, MIN_NEW_SHARE_OF_ITEM * np.abs(self._effects)
         )
-        folder, added = self._folder(found), []
-        for item in map(self._as_tested, folder.new_ones(items, needed)):
-            if self._search.ranges.shape(item.description) not in shapes:
-                folder.add((item.bits, item.effect))
-                added.append(item)
+        # That a group of people speaks slowly or briefly may be why it is failed, but does not speak for it.
+        is_measure = np.array([ranges.is_measure(self._search.description(index)) for index in items], bool)
+        of_categories = [finding for finding in found if not ranges.is_measure(finding.description)]
+        added: list[Finding] = []
+        for candidates, explainers in ((items[~is_measure], of_categories), (items[is_measure], found)):
+            folder = self._folder(explainers + added)
+            for item in map(self._as_tested, folder.new_ones(candidates, needed)):
+                if ranges.shape(item.description) not in shapes:
+                    folder.add((item.bits, item.effect))
+                    added.append(item)
         listed = found + added
         for finding in reversed(found if added else []):
             others = [other for other in listed if other is not finding]

@@ -83,6 +83,10 @@ class Ranges:
             each.item or (each.column, np.isinf(each.low), np.isinf(each.high)) for each in conditions
         )
 
+    def is_measure(self, description: list[int]) -> bool:
+        """Whether it is made of bins and ranges alone."""
+        return bool(description) and all(self._as_range(each).item is None for each in description)
+
     def edges_of(self, description: list[int]) -> list[dict[str, object]]:
         """Of its ranges, as `int_statistics` has them."""
         attribute_ids = {each.column: each.attribute_id for each in self._numerics}

@@ -97,9 +97,8 @@ unit_names as (
     select
         unit,
         top_unit_utterances,
-        string_agg(
-            '"' || if(length(name) > 40, name[:37] || '...', name) || '"', ', '
-            order by list_position(top_unit_utterances, utterance_index)
+        array_to_string(
+            list_sort(list(distinct '"' || if(length(name) > 40, name[:37] || '...', name) || '"')), ', '
         ) as top_unit_names
     from (
         select

@@ -146,6 +146,14 @@ def test_an_audited_group_has_its_own_row_though_its_men_fare_worst(random):
     assert {"accent": 1} in items_of(corpus, found[found.is_significant])
 
 
+def test_a_measurement_does_not_hide_the_group_that_it_goes_with(random):
+    corpus = Corpus.draw(random, 8000, 400).with_numbers(random, ("duration",))
+    is_short = corpus.values["duration"] == 0
+    corpus.values["accent"] = (random.random(8000) < np.where(is_short, 0.6, 0.1)) * 1
+    found = findings_of(corpus, random.random(8000) < 0.1 + 0.2 * is_short)
+    assert items_of(corpus, found[found.is_significant]) == [{"duration": 0}, {"accent": 1}]
+
+
 def test_everyone_reading_the_same_two_sentences_does_not_hide_an_accent(random):
     corpus = Corpus.draw(random, 2000, 500)
     corpus.units["prompt"] = np.arange(2000) % 2
