@@ -105,7 +105,7 @@ def voice_prints(hub: str, clips: Sequence[Clip], cache: Cache, workers: Workers
         cache=cache,
         workers=workers,
         load="model",
-        description=f"Listening with {hub}",
+        description=f"Running {hub}",
     )
     return pa.chunked_array([[result.get("print") for result in results]], pa.large_binary())
 

@@ -68,23 +68,23 @@ def estimator() -> None:
 @study_argument
 @db_option
 @scheduler_option
-@click.option("--ctc", metavar="MODEL", callback=_model, help="In place of facebook/wav2vec2-base-960h.")
-@click.option("--whisper", metavar="MODEL", callback=_model, help="In place of openai/whisper-small.")
-@click.option("--language-model", metavar="MODEL", callback=_model, help="In place of openai-community/gpt2.")
+@click.option("--ctc", metavar="MODEL", callback=_model, help="[default: facebook/wav2vec2-base-960h]")
+@click.option("--whisper", metavar="MODEL", callback=_model, help="[default: openai/whisper-small]")
+@click.option("--language-model", metavar="MODEL", callback=_model, help="[default: openai-community/gpt2]")
 @click.option("--language", metavar="CODE", help="The language that Whisper expects.  [default: en]")
 @click.option(
     "--paper", is_flag=True, help="Train the networks of Elloumi et al. instead, with the options below."
 )
 @click.option(
-    "--inputs", type=click.Choice(["both", "text", "signal"]), help="The branches.  [default: both]"
+    "--inputs", type=click.Choice(["both", "text", "signal"]), help="What the network reads.  [default: both]"
 )
-@click.option("--epochs", type=click.IntRange(min=1), help="Carries on from any checkpoint.  [default: 50]")
+@click.option("--epochs", type=click.IntRange(min=1), help="Resumes from any checkpoint.  [default: 50]")
 @click.option(
-    "--task", "tasks", metavar="COLUMN", multiple=True, help="In place of estimator.tasks. Repeatable."
+    "--task", "tasks", metavar="COLUMN", multiple=True, help="Overrides estimator.tasks. Repeatable."
 )
 @click.option("--no-tasks", is_flag=True, help="Train only the network that predicts WER alone.")
 @click.option(
-    "--wer-values", metavar="LIST", callback=_points, help="In percent.  [default: 0,25,50,75,100,150]"
+    "--wer-values", metavar="LIST", callback=_points, help="Output WERs, in %.  [default: 0,25,50,75,100,150]"
 )
 @click.option("--word-vectors", type=click.Path(path_type=Path), help="Word vectors of size 100, as text.")
 def train(study: Path, db: Path, scheduler: str | None, paper: bool, **options: Any) -> None:
@@ -128,7 +128,7 @@ def train(study: Path, db: Path, scheduler: str | None, paper: bool, **options: 
 @db_option
 @scheduler_option
 @click.option(
-    "--task", "tasks", metavar="COLUMN", multiple=True, help="In place of estimator.tasks. Repeatable."
+    "--task", "tasks", metavar="COLUMN", multiple=True, help="Overrides estimator.tasks. Repeatable."
 )
 @click.option("--model", help="Whose hypotheses to read.  [default: the study's first]")
 @click.option("--estimator", "families", metavar="NAME", multiple=True, help="Such as paper.  [default: all]")

@@ -11,7 +11,7 @@ from misheard_ingest.errors import InputError
 @click.command()
 @click.argument("subgroup", metavar="[SUBGROUP]", nargs=-1)
 @db_option
-@click.option("--model", "models", metavar="NAME", multiple=True, help="In place of every model. Repeatable.")
+@click.option("--model", "models", metavar="NAME", multiple=True, help="Only this model. Repeatable.")
 @click.option("--from", "old", metavar="OLD", help="Explain the change from this model instead.")
 @click.option("--against", metavar="SUBGROUP", help="Compare with this group, as a difference and a ratio.")
 @metric_option

@@ -18,7 +18,7 @@ db_option = click.option(
     show_default=True,
     help="The warehouse.",
 )
-metric_option = click.option("--metric", metavar="NAME", help="In place of the study's first metric.")
+metric_option = click.option("--metric", metavar="NAME", help="[default: the study's first]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON. Rates are fractions.")
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Do the per-utterance work on this Dask cluster."

@@ -16,7 +16,7 @@ from misheard.cli.commands.options import db_option
     show_default=True,
     help="The file to write.",
 )
-@click.option("--model", "models", metavar="NAME", multiple=True, help="In place of every model. Repeatable.")
+@click.option("--model", "models", metavar="NAME", multiple=True, help="Only this model. Repeatable.")
 @click.option(
     "--no-utterances",
     is_flag=True,

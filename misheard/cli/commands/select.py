@@ -11,7 +11,7 @@ GROUPS_SHOWN = 10
 
 @click.command()
 @click.argument("pool", type=click.Path(path_type=Path))
-@click.option("--model", metavar="NAME", help="In place of the only model, or the newest release.")
+@click.option("--model", metavar="NAME", help="[default: the only model, or the newest release]")
 @click.option("--budget", type=click.IntRange(1), metavar="N", required=True, help="The most rows to take.")
 @click.option(
     "--out", type=click.Path(path_type=Path), required=True, help="A new .csv, .tsv, .jsonl or .parquet file."
@@ -24,7 +24,8 @@ def select(
 ) -> None:
     """Pick the rows of another table to collect or train on first.
 
-    They are in the model's weak groups, spread over speakers, and by none of the test set's. POOL names its
+    It picks rows in the model's weak groups, spread over speakers who are not in the test set.
+    POOL names its
     columns as the study does, and needs no labels.
 
     \b

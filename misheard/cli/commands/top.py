@@ -9,7 +9,7 @@ from misheard.cli.commands.options import db_option, json_option, metric_option
 
 @click.command()
 @db_option
-@click.option("--model", "models", metavar="NAME", multiple=True, help="In place of every model. Repeatable.")
+@click.option("--model", "models", metavar="NAME", multiple=True, help="Only this model. Repeatable.")
 @metric_option
 @click.option(
     "--limit",

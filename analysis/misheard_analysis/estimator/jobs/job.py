@@ -47,7 +47,7 @@ class Job:
     def speech(self) -> Speech:
         if not self.corpus.has("audio_path"):
             raise InputError(
-                f"{self.study.name}: the estimator listens to the audio. Name its column in utterances.audio."
+                f"{self.study.name}: the estimator needs the audio. Name its column in utterances.audio."
             )
         hypotheses, confidences = {}, {}
         for model, output in self.corpus.outputs.items():

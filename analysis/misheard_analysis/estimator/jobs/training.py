@@ -47,7 +47,7 @@ def train_default(study: Study, db: Path, *, scheduler: str | None = None, **mod
         trained = Trained(storage.DEFAULT, job.folder, _remarks(job, examples))
         if examples.normalizer not in ("english", "whisper") and "language" not in models:
             trained.remarks.append(
-                "It listened for English. For another language, give --language, --ctc and --language-model."
+                "It assumed English. For another language, give --language, --ctc and --language-model."
             )
         return trained
 

@@ -130,13 +130,13 @@ def recognise(clips: Sequence[Clip], pretrained: Pretrained, cache: Cache, worke
         partial(_hear_whisper, pretrained.whisper, pretrained.language),
         kind="estimator-whisper",
         settings={"version": VERSION, "model": pretrained.whisper.revision, "language": pretrained.language},
-        description=f"Listening with {pretrained.whisper.name}",
+        description=f"Running {pretrained.whisper.name}",
     )
     ctc = run(
         partial(_hear_ctc, pretrained.ctc),
         kind="estimator-ctc",
         settings={"version": VERSION, "model": pretrained.ctc.revision},
-        description=f"Listening with {pretrained.ctc.name}",
+        description=f"Running {pretrained.ctc.name}",
     )
     return [
         one if "error" in one else other if "error" in other else {"ctc": one, "whisper": other}
