@@ -76,7 +76,7 @@ class _Model:
             if not len(chosen := self._wrong[side].errors_of(phrase)):
                 continue
             row = self._counts(chosen) | {"kind": side, "phrase": text(phrase)}
-            row["error_kind"] = Kind(np.bincount(self._kinds[chosen]).argmax()).name.lower()
+            row["error_kind"] = Kind(int(np.bincount(self._kinds[chosen]).argmax())).name.lower()
             if finding := self.findings.get((side, phrase)):
                 speakers = self._units.speakers[row["utterance_indexes"]]
                 row |= {"n_times": finding.times, "n_speakers": len(np.unique(speakers))}

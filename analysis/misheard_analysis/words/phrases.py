@@ -39,7 +39,8 @@ class WrongWords:
     def starts_of(self, phrase: Sequence[int]) -> np.ndarray:
         """Where all of the phrase is wrong."""
         order, words = self._by_word
-        low, high = (words.searchsorted(np.array(phrase, words.dtype), side) for side in ("left", "right"))
+        ids = np.array(phrase, words.dtype)
+        low, high = words.searchsorted(ids), words.searchsorted(ids + 1)
         rarest = int(np.argmin(high - low))
         starts = order[low[rarest] : high[rarest]] - rarest
         starts = starts[(starts >= 0) & (starts + len(phrase) <= len(words))]

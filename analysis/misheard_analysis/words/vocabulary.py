@@ -31,7 +31,7 @@ class Vocabulary:
     def number(self, words: pa.Array) -> np.ndarray:
         coded = words.dictionary_encode()
         ids = [self.ids.setdefault(word, len(self.ids)) for word in coded.dictionary.to_pylist()]
-        return np.array(ids, np.int32).take(coded.indices.to_numpy())
+        return np.array(ids, np.int32).take(np.asarray(coded.indices))
 
     def number_texts(self, texts: pa.ChunkedArray) -> pa.Array:
         """A list of ids for each text."""
