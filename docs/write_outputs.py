@@ -1,14 +1,13 @@
 """Rewrites the commands' output in the README and the tutorial: `python docs/write_outputs.py`.
 
-A `console` block is one command and what it prints in the demo's folder. Where the block's first or last line
-of output is `...`, that end's paragraph is left out; several such lines leave out as many.
+A `console` block is one command and what it prints in the demo's folder. An excerpt has `...` before or
+after it. It keeps its number of paragraphs, from the first that starts with its first word.
 """
 
 import re
 import shlex
 import shutil
 from contextlib import chdir
-from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -39,9 +38,13 @@ def _block(shown: re.Match[str]) -> str:
         raise RuntimeError(f"misheard {command} exited with {result.exit_code}:\n{result.output}")
     printed = re.sub(r"\S*examples/demo/", "", result.stdout)  # the warehouse was built from another folder
     paragraphs = printed.strip("\n").split("\n\n")
-    before, after = (list(takewhile(GAP.__eq__, end)) for end in (lines, reversed(lines)))
-    kept = "\n\n".join(paragraphs[len(before) : len(paragraphs) - len(after)])
-    return "\n".join([f"```console\n$ misheard {command}", *before, kept, *after, "```"])
+    before, after = ([GAP] if end == [GAP] else [] for end in (lines[:1], lines[-1:]))
+    if before:
+        first_word = lines[1].split()[0]
+        paragraphs = paragraphs[[each.split()[0] for each in paragraphs].index(first_word) :]
+    if after:
+        paragraphs = paragraphs[: lines.count("") + 1]
+    return "\n".join([f"```console\n$ misheard {command}", *before, "\n\n".join(paragraphs), *after, "```"])
 
 
 if __name__ == "__main__":

@@ -25,8 +25,7 @@ def select(
     """Pick the rows of another table to collect or train on first.
 
     It picks rows in the model's weak groups, spread over speakers who are not in the test set.
-    POOL names its
-    columns as the study does, and needs no labels.
+    POOL names its columns as the study does, and needs no labels.
 
     \b
     Example:
