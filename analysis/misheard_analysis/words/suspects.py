@@ -95,7 +95,7 @@ def suspects_table(
 
 
 def _independence(votes: list[Votes], corrections: Corrections, is_release: np.ndarray) -> np.ndarray:
-    """Each model's weight: 1 if it shares no wrong word with another, and 1/n for each of n copies or releases."""
+    """Weights: 1 for a model that shares no wrong word, and 1/n for each of n copies or releases."""
     writes = corrections.makes[:, corrections.heard != NO_WORD].astype(np.float32)
     n_written = [np.count_nonzero(each.edits & _WORD_BITS) for each in votes]
     overlap = writes @ writes.T / np.sqrt(np.outer(n_written, n_written)).clip(1)

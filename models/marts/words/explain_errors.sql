@@ -9,7 +9,7 @@ with members as materialized (
     where
         of_subgroup is null
         or utterance_id in (
-            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)'))
+            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)')) -- noqa: RF02
         )
 ),
 

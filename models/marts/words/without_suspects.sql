@@ -9,7 +9,7 @@ with utterances as (
         coalesce('s' || utterances.speaker, 'u' || utterances.utterance_id) as unit,
         coalesce(suspects.is_suspect, false) as is_suspect,
         of_subgroup is null or utterances.utterance_id in (
-            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)'))
+            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)')) -- noqa: RF02
         ) as is_member
     from {{ ref('stg_utterances') }} as utterances
     left join {{ ref('int_suspects') }} as suspects using (utterance_index)
