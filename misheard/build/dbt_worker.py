@@ -9,6 +9,7 @@ import queue
 import sys
 import threading
 from importlib import import_module
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -22,6 +23,14 @@ _FLAGS = [
     *("--log-level", "info" if "--verbose" in sys.argv else "none", "--log-level-file", "none"),
     *("--no-send-anonymous-usage-stats", "--no-populate-cache", "--vars", "{is_side_copy: true}"),
 ]
+
+
+class _WithoutPandas:
+    """DuckDB and Arrow load pandas wherever it can be found, which takes a tenth of a small study's time."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("Misheard's own Python models are built without pandas.", name=name)
 
 
 def main() -> None:
@@ -58,9 +67,12 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
             return [str(parsed.exception)]
         template = Template(pickle.dumps(_needed_parts(parsed.result)), {})
     manifest = Manifest(**pickle.loads(template.manifest))
-    for module in ("pandas", "misheard_analysis.plugin", "misheard_analysis.statistics.tables"):
+    if all(node.fqn[1] == "intermediate" for node in manifest.nodes.values() if node.language == "python"):
+        sys.meta_path.insert(0, _WithoutPandas())
+    for module in ("misheard_analysis.plugin", "misheard_analysis.statistics.tables"):
         import_module(module)  # while ingest is still reading
     gc.freeze()
+    gc.set_threshold(50_000)
     gc.enable()
     os.chdir(folders.get())
     print(json.dumps({"total": len(manifest.nodes) - len(template.views)}), file=reports)
@@ -98,7 +110,7 @@ def _build(manifest: Any, callbacks: list[Any]) -> Any:
 
     from misheard.build.fixed_views import TAG
 
-    folders = ["--target-path", os.getcwd(), "--log-path", os.getcwd()]
+    folders = ["--target-path", str(Path.cwd()), "--log-path", str(Path.cwd())]
     selection = ["--select", "resource_type:model", f"tag:{_TEST_TAG}", "--exclude", f"tag:{TAG}"]
     outcome = dbtRunner(manifest, callbacks).invoke(
         ["build", *_FLAGS, *folders, *selection, "--indirect-selection", "empty"]

@@ -46,6 +46,7 @@ class ViewMaker:
         self._lock = threading.Lock()
         for view in views:
             manifest.nodes[view].tags.append(TAG)
+            manifest.nodes[view].columns = {}  # which dbt would serialise twice, to no use
 
     def __call__(self, event: Any) -> None:
         if event.info.name not in ("NodeStart", "NodeFinished"):

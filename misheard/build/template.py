@@ -1,6 +1,6 @@
 """What every study's build has in common, kept in the cache: the parsed project and its views' SQL.
 
-It holds nothing of any study. A file that is torn, or was made from other code, fails its digest and is ignored.
+It holds nothing of any study. A file that is torn, or was made from other code, fails its digest.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""A build from the cached template gives the warehouse that dbt alone gives, and a bad template is never used."""
+"""A build from the cached template gives what dbt alone gives, and a bad template is never used."""
 
 import os
 
