@@ -67,7 +67,7 @@ def _staging(out: Path) -> Iterator[Path]:
 
 def _export(marts: Marts, names: list[str], format: Format, staging: Path, force: bool) -> list[Exported]:
     connection, out = marts.connection, staging.parent
-    connection.execute("set memory_limit = ?", [os.environ.get("MISHEARD_MEMORY_LIMIT", "3GB")])
+    connection.execute("set memory_limit = ?", [os.environ.get("MISHEARD_MEMORY_LIMIT", "80%")])
     connection.execute("set temp_directory = ?", [str(staging.absolute() / "spill")])
     misfits = {name: workbook.misfit(connection, name) if format == "xlsx" else None for name in names}
     paths = {name: out / f"{name}.{'csv' if misfit else format}" for name, misfit in misfits.items()}

@@ -1,14 +1,17 @@
 """Scores every model's transcripts against the corpus's references."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.corpus.assembly import Corpus
+from misheard_ingest.corpus.kept_scores import KeptScores
 from misheard_ingest.corpus.outputs import Columns
 from misheard_ingest.errors import InputError
 from misheard_ingest.notes import Note, counted
+from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
 
@@ -24,7 +27,13 @@ class Transcripts:
 
 
 def score_transcripts(
-    study: Study, corpus: Corpus, workers: Workers, needs_counts: bool, *, blank_is_unknown: bool
+    study: Study,
+    corpus: Corpus,
+    cache: Cache,
+    workers: Workers,
+    needs_counts: bool,
+    *,
+    blank_is_unknown: bool,
 ) -> Transcripts:
     """A blank reference is an empty one, unless `blank_is_unknown`: then its utterance has no scores."""
     hypotheses = {
@@ -49,25 +58,29 @@ def score_transcripts(
         normalizer = scoring.choose_normalizer(
             references, study.normalizer or (None if languages is None else "english"), study.language
         )
+        settings: dict[str, Any] = {
+            "normalizer": normalizer,
+            "alternatives": source.has_alternatives,
+            "language": study.language,
+            "languages": languages,
+            "other_references": others,
+            "replace": study.replace,
+        }
+        kept = KeptScores(cache, study.name, references, hypotheses, settings)
+        known = kept.get()
+        unscored = [name for name in hypotheses if name not in known]
         scores = scoring.score(
-            references,
-            list(hypotheses.values()),
-            normalizer,
-            workers,
-            alternatives=source.has_alternatives,
-            language=study.language,
-            languages=languages,
-            other_references=others,
-            replace=study.replace,
+            references, [hypotheses[name] for name in unscored], workers=workers, **settings
         )
     except scoring.TranscriptError as error:
-        file = source.name if error.model is None else corpus.outputs[list(hypotheses)[error.model]].source
+        file = source.name if error.model is None else corpus.outputs[unscored[error.model]].source
         utterance_id = corpus.utterances["utterance_id"][error.row].as_py()
         raise InputError(f"{file}: the transcript of {utterance_id!r} {error.problem}") from None
     except InputError as error:
         raise InputError(f"{study.name}: {error}") from None
 
-    models = dict(zip(hypotheses, scores.models, strict=True))
+    kept.put(fresh := dict(zip(unscored, scores.models, strict=True)))
+    models = {name: (known | fresh)[name] for name in hypotheses}
     notes = [Note("scoring", "transcripts", None, note) for note in scores.notes]
     if has_whole:
         n = len(pc.unique(corpus.utterances["recording"]))

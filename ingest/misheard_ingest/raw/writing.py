@@ -77,7 +77,9 @@ def write_raw_tables(
     raw.add_rows("metrics", [metric_row(study, corpus, metric) for metric in metrics], "metric_id")
 
     needs_counts = bool(derived & {*TEXT_ATTRIBUTES, *RATE_ATTRIBUTES, "voice"})
-    transcripts = score_transcripts(study, corpus, workers, needs_counts, blank_is_unknown=is_estimated)
+    transcripts = score_transcripts(
+        study, corpus, cache, workers, needs_counts, blank_is_unknown=is_estimated
+    )
     notes += transcripts.notes
     measured = transcripts.counts | _measure_audio(raw, study, corpus, derived, cache, workers, notes)
     if derived & CONTENT_ATTRIBUTES.keys() and corpus.has("reference"):

@@ -88,7 +88,7 @@ def _examples(job: Job, family: str, tasks: Sequence[str]) -> _Examples:
             f"{study.name}: training needs references. Name their column in utterances.reference."
         )
     storage.check_replaceable(storage.path_of(job.folder, family))
-    transcripts = score_transcripts(study, corpus, job.workers, False, blank_is_unknown=True)
+    transcripts = score_transcripts(study, corpus, job.cache, job.workers, False, blank_is_unknown=True)
     normalizer, scores = str(transcripts.normalizer), list(transcripts.models.values())
     labels, speakers = job.labels(tasks), speaker_codes(job.column("speaker"), job.column("utterance_id"))
     truth = Truth.of(speech, job.column("reference"), scores, normalizer, labels)
