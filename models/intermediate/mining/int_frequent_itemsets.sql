@@ -25,6 +25,10 @@ items as materialized (
     where is_frequent
 ),
 
+lookup as (
+    select list(item_id order by item_position) as item_ids from items
+),
+
 -- One row, with a bit for each item and utterance. A row's items travel as fields of a few integers, from
 -- the highest bits down, because long lists are costly. The code after an attribute's last is any rare item.
 bit_sets as materialized (
@@ -131,4 +135,4 @@ select
     list_sort(list_select(lookup.item_ids, itemsets.item_positions)) as item_ids,
     itemsets.n_utterances
 from itemsets
-cross join (select list(items.item_id order by items.item_position) as item_ids from items) as lookup
+cross join lookup
