@@ -32,7 +32,7 @@ def bit_sets(blocks: Blocks, ids: np.ndarray, layers: Iterable[np.ndarray]) -> t
                 bits[position] &= np.packbits(conditions[position].holds(in_order))
         parts.append(bits.view(np.uint64))
         sizes += n_words.tolist()
-    return np.hstack(parts), np.cumsum([0, *sizes[:-1]])
+    return np.hstack(parts) if len(parts) > 1 else parts[0], np.cumsum([0, *sizes[:-1]])
 
 
 def _clustered(blocks: Blocks, attributes: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
