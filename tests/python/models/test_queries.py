@@ -9,6 +9,7 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 from factories import query
 from misheard.project import PROJECT
+from misheard_ingest.study.loading import load_study
 
 OLD, NEW = "amazon-en-US", "google-en-US"
 PAGE = (PROJECT / "docs" / "queries.md").read_text(encoding="utf-8")
@@ -18,6 +19,15 @@ CHECKS = {}
 
 def answers(question):
     return lambda check: CHECKS.setdefault(question, check)
+
+
+@pytest.fixture(scope="module")
+def db(shared_db, real_data):
+    """Scored by the rules of whisper-normalizer, which are OpenAI's and four replacements."""
+    replace = {"cause": "because", "kinda": "kind of", "sorta": "sort of", "dunno": "do not know"}
+    study = load_study(real_data / "artie" / "study.yml")
+    study = study.model_copy(update={"normalizer": "whisper", "replace": replace})
+    return shared_db("artie_whisper", lambda folder: study)
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +136,6 @@ def test_every_query_has_a_check():
 
 
 @pytest.mark.parametrize("question", QUERIES)
-def test_a_query_gives_the_right_answer(question, artie_db, corpus):
+def test_a_query_gives_the_right_answer(question, db, corpus):
     sql = QUERIES[question].replace("'old'", f"'{OLD}'").replace("'new'", f"'{NEW}'")
-    CHECKS[question](query(artie_db, sql), corpus)
+    CHECKS[question](query(db, sql), corpus)
