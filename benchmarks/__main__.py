@@ -6,6 +6,7 @@ import sys
 failed = []
 for name in (
     "main_job",
+    "rerun",
     "shapes",
     "words",
     "commands",

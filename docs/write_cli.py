@@ -26,8 +26,8 @@ Results go to standard output, and progress and errors to standard error.
 
 | variable | default | meaning |
 |---|---|---|
-| `MISHEARD_CACHE` | your user cache folder | acoustic features and model outputs; safe to delete |
-| `MISHEARD_MEMORY_LIMIT` | `3GB` | DuckDB's memory during a build; what does not fit spills to disk |
+| `MISHEARD_CACHE` | your user cache folder | [what a rerun reuses](limits.md); safe to delete |
+| `MISHEARD_MEMORY_LIMIT` | 80% of memory | DuckDB's limit, such as `4GB`; the rest spills to disk |
 """
 
 

@@ -4,9 +4,6 @@ import numpy as np
 
 from misheard_analysis.words.errors import Errors, groups
 from misheard_analysis.words.vocabulary import Vocabulary
-from misheard_ingest.scoring.languages.codes import UNKNOWN
-from misheard_ingest.scoring.languages.common_words import ENGLISH_WORDS, FOREIGN_WORDS
-from misheard_ingest.scoring.languages.detection import Usual, language_of, usual_in
 
 _MIN_WORDS = 4
 _LONG_STRETCH = 10
@@ -33,6 +30,11 @@ def in_other_language(errors: Errors, among: np.ndarray, vocabulary: Vocabulary)
 
     Judging is slow, so it is kept for those that are long or most of an utterance, and that hint at it.
     """
+    # Here, so that a study without transcripts never loads the scorer.
+    from misheard_ingest.scoring.languages.codes import UNKNOWN
+    from misheard_ingest.scoring.languages.common_words import ENGLISH_WORDS, FOREIGN_WORDS
+    from misheard_ingest.scoring.languages.detection import Usual, language_of, usual_in
+
     reference, found = errors.reference, np.zeros(len(errors), bool)
     n_said, n_heard = errors.in_stretch(~errors.is_insertion), errors.in_stretch(~errors.is_deletion)
     is_large = (n_said >= _MOST * reference.lengths[errors.utterance]) | (n_said >= _LONG_STRETCH)

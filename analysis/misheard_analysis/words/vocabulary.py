@@ -9,8 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from misheard_ingest.scoring.languages.scripts import has_other_script, join_unspaced
-
 NO_WORD = 0
 _FILLER = r"^(?i:u+[hm]+|h*m+h*m+|h+m+|e+r+m*|[aeä]+h+m*|euh|huh)\pP*$"
 _SILENT_MARKS = r"[\x{300}-\x{36f}]|[^\pL\pN\pM]"
@@ -40,6 +38,9 @@ class Vocabulary:
         return pa.LargeListArray.from_arrays(lists.offsets.cast(pa.int64()), self.number(lists.values))
 
     def text(self, ids: Iterable[int]) -> str:
+        # Here, so that a study without transcripts never loads the scorer.
+        from misheard_ingest.scoring.languages.scripts import join_unspaced
+
         return join_unspaced(" ".join(self.words[each] for each in ids if each != NO_WORD))
 
     def texts(self, ids: np.ndarray, starts: np.ndarray) -> pa.Array:
@@ -61,6 +62,8 @@ class Vocabulary:
     @cached_property
     def scripts(self) -> np.ndarray:
         """A bit for the word's script: 1 for Latin, and none without a letter."""
+        from misheard_ingest.scoring.languages.scripts import has_other_script
+
         bits, names = self._matches(r"\pL").astype(np.int64), {"LATIN": 0}
         for word_id in np.flatnonzero(self._matches(r"[^\p{Latin}\PL]")):
             if has_other_script(word := self.words[word_id]):
