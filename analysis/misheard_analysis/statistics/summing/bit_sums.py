@@ -14,10 +14,12 @@ from misheard_analysis.statistics.summing.blocks import Blocks, ranked
 
 
 def is_worth_counting(blocks: Blocks) -> bool:
-    """Matrix products cost about as much as ten layers of all the rows."""
+    """Matrix products cost about ten layers of all the rows, or three in one block, where rows merge."""
     if not blocks.has_only_counts:
         return False
-    return bool(sum(np.count_nonzero(layer) for layer, _ in _layers(blocks)) <= 10 * len(blocks) + 100_000)
+    n_layers = 10 if len(blocks.block_starts) > 2 else 3
+    n_bits = sum(np.count_nonzero(layer) for layer, _ in _layers(blocks))
+    return bool(n_bits <= n_layers * len(blocks) + 100_000)
 
 
 def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
