@@ -100,7 +100,8 @@ def writing_errors(db: Path) -> Iterator[None]:
 
 def swap(side: Path, target: Path) -> None:
     if log_of(side).exists():
-        connect(side, read_only=False).close()
+        with connect(side, read_only=False) as connection:
+            connection.execute("checkpoint")  # unlike closing, it says why it failed
     if log_of(side).exists():
         raise InputError(f"{target} could not be written out. Free some disk space and run again.")
     with side.open("rb+") as file:
