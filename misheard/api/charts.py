@@ -36,7 +36,7 @@ def _method(draw: Callable[Concatenate[Marts, P], Chart]) -> Callable[Concatenat
     @wraps(draw)
     def method(self: "Charts", /, *arguments: P.args, **options: P.kwargs) -> Chart:
         with Marts(self._warehouse.path) as marts:
-            return draw(marts, *arguments, **options)
+            return draw(marts, *arguments, **options).with_ranges(marts.bins)
 
     names = [name for name in inspect.signature(draw).parameters if name in _ARGUMENTS]
     method.__doc__ = "\n".join([f"{inspect.getdoc(draw)}\n", *(f"`{n}`: {_ARGUMENTS[n]}." for n in names)])

@@ -10,6 +10,11 @@ CATALOGUE_NUMBERS = 150_000  # every model's value and Shapley values, for the s
 
 DETAILED_VIEWS = 120
 COVERAGE_ROWS = 60
+GROUP_ROWS = 1_000  # single values of attributes, rare ones too, with every model's figure
+HISTORY_ROWS = 30
+HISTORY_LINES = 5
+PHRASES = 8
+SUSPECTS = 10
 SUMMARY_ROWS = 200
 UTTERANCES_PER_FINDING = 4
 WORDS_PER_UTTERANCE = 70

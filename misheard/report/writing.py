@@ -8,17 +8,19 @@ from misheard.export.sealed_files import check_place, save
 from misheard.project import DEMO_STUDY
 from misheard.queries import answers, wording
 from misheard.queries.marts import Marts, Metric, Row
+from misheard.queries.ranking import ranking
 from misheard.queries.report import study, subgroups
-from misheard.report import charts, limits
+from misheard.report import limits
 from misheard.report.charts.chart import metric_parameters
 from misheard.report.contents import ReportContents
 from misheard.report.page.rendering import render
 from misheard.report.privacy.masking import Masks
 from misheard.report.privacy.scrubber import Scrubber
-from misheard.report.sections import data_summary, estimator
+from misheard.report.sections import coverage, data_summary, errors, estimator
 from misheard.report.sections.audio_clips import add_clips
 from misheard.report.sections.classes import class_tables
 from misheard.report.sections.examples import add_examples
+from misheard.report.sections.models import by_group, contenders, ranked, releases
 from misheard.report.sections.subgroup_search import catalogue
 from misheard.report.sections.views import View, add_details, brief_views, explain_unlisted
 from misheard_ingest.errors import InputError
@@ -35,12 +37,17 @@ def write_report(
         raise InputError(f"{out}: the report is a web page. Give a name that ends in .html.")
     chosen = list(dict.fromkeys(marts.model(name) for name in models)) or marts.models
     items, masks = study.items(marts), None if with_utterances else Masks(marts)
-    views = brief_views(marts, chosen)
+    views = brief_views(marts, chosen, _first_model(marts, chosen))
     data = _data(marts, chosen, views, items, masks)
     explain_unlisted(marts, views, chosen)
     opened = add_details(marts, views, with_utterances=with_utterances)
     shown = add_examples(marts, opened) if with_utterances else []
-    text = _text(marts, chosen, views, items, masks) | {"n_searchable": len(data["catalogue"]["subgroups"])}
+    quoted = {example["utterance_id"] for example, _ in shown if _has_words(example)}
+    quoted |= {row["utterance_id"] for row in data["suspects"]["rows"]}
+    text = _text(marts, chosen, views, items, masks) | {
+        "n_searchable": len(data["catalogue"]["subgroups"]),
+        "ranking": data["metrics"][0]["ranking"],
+    }
     if masks:
         _mask_notes(masks, text, views)
     scrub = Scrubber(marts, masks)
@@ -49,8 +56,8 @@ def write_report(
         contents = ReportContents(
             with_utterances,
             has_speakers=bool(marts.info["n_speakers"]),
-            n_utterances=len({example["utterance_id"] for example, _ in shown}),
-            n_transcripts=len({example["utterance_id"] for example, _ in shown if _has_words(example)}),
+            n_utterances=len({example["utterance_id"] for example, _ in shown} | quoted),
+            n_transcripts=len(quoted),
             n_clips=len(clips),
             n_masked=masks.n_values if masks else 0,
         )
@@ -62,6 +69,13 @@ def write_report(
         html, contents = rendered(clips)
     save(out, html)
     return contents
+
+
+def _first_model(marts: Marts, models: list[str]) -> str:
+    """The newest release, or else the best model."""
+    if marts.releases and marts.releases[-1] in models:
+        return marts.releases[-1]
+    return ranking(marts, contenders(marts, models) or models, marts.metric()).models[0]
 
 
 def _has_words(example: Row) -> bool:
@@ -96,11 +110,15 @@ def _data(marts: Marts, models: list[str], views: list[View], items: list[Row], 
             f"{marts.metrics.index(metric)}/{models.index(model)}/{'' if old is None else models.index(old)}"
         )
         pages[key] = view.page
+    groups = coverage.groups(marts, items)
     return {
         "models": models,
         "first_model": models.index(views[0].question.model),
         "test_sets": [marts.test_sets[model] for model in models],
-        "metrics": [_metric(marts, metric, models) for metric in marts.metrics],
+        "metrics": [_metric(marts, metric, models, groups) for metric in marts.metrics],
+        "groups": groups,
+        "errors": [errors.of_model(marts, model, with_words=not masks) for model in models],
+        "suspects": errors.suspects(marts, with_words=not masks),
         "unit": marts.unit,
         "min_count": marts.info["min_count"],
         "n_subgroups": marts.info["n_subgroups"],
@@ -115,15 +133,16 @@ def _data(marts: Marts, models: list[str], views: list[View], items: list[Row], 
     }
 
 
-def _metric(marts: Marts, metric: Metric, models: list[str]) -> Row:
+def _metric(marts: Marts, metric: Metric, models: list[str], groups: list[Row]) -> Row:
     return {
         "name": wording.name(metric),
         "is_estimate": metric.is_estimate,
         "parameters": metric_parameters(metric, "value"),
         "axis_titles": wording.axis_titles(metric),
-        "scores": [
-            row for row in charts.performance(marts, metric=metric.name).rows if row["label"] in models
-        ],
+        "spelled_out": wording.spelled_out(metric),
+        "ranking": ranked(marts, models, metric),
+        "by_group": by_group(marts, models, metric, groups),
+        "history": releases(marts, models, metric),
     }
 
 
@@ -142,7 +161,7 @@ def _text(marts: Marts, models: list[str], views: list[View], items: list[Row], 
             for row in lines[: limits.SUMMARY_ROWS]
         ],
         "n_notes": len(lines),
-        "attributes": data_summary.attributes(items, masks),
+        "attributes": data_summary.attributes(items, masks.bins if masks else marts.bins),
         "classes": {} if masks else class_tables(marts, models),  # they may be people's names
         "estimator": estimator.tables(marts, models),
     }

@@ -18,6 +18,12 @@ def coverage(marts: Marts, question: Question) -> list[Row]:
     return question.rows(marts, "coverage", "gain_coverage")
 
 
+def adjusted_gaps(marts: Marts, question: Question) -> dict[str, Row]:
+    """By item. A pair has none."""
+    rows = question.rows(marts, "adjusted_gaps", "") if question.old is None else []
+    return {row["subgroup"]: row for row in rows}
+
+
 def global_shapley(marts: Marts, question: Question) -> list[Row]:
     return question.rows(marts, "global_shapley", "gain_global_shapley")
 

@@ -12,6 +12,7 @@ import vl_convert
 from misheard.export.provenance import BLANK_SEAL
 from misheard.export.sealed_files import save
 from misheard.queries import wording
+from misheard.queries.bins import BinRanges
 from misheard.queries.marts import Metric, Row
 from misheard.report.charts import specs
 from misheard_ingest.errors import InputError
@@ -31,12 +32,22 @@ class Chart:
     def to_dict(self) -> dict[str, Any]:
         """The Vega-Lite specification, which Altair and other Vega tools can change further."""
         title = {"text": textwrap.wrap(self.title, 60), "anchor": "start", "fontSize": 14, "offset": 12}
+        longest = max((len(row.get("label", "")) for row in self.rows), default=0)
+        parameters = self.parameters | {"longest_label": longest}
         return specs.spec(self.kind) | {
             "title": title,
             "padding": 12,
             "data": {"values": self.rows},
-            "params": [{"name": name, "value": value} for name, value in self.parameters.items()],
+            "params": [{"name": name, "value": value} for name, value in parameters.items()],
         }
+
+    def with_ranges(self, bins: BinRanges) -> "Chart":
+        """Each bin's range follows its name."""
+        rows = [row | {"label": bins.shown(row["label"])} if "label" in row else row for row in self.rows]
+        titles = {
+            key: list(map(bins.shown, texts)) for key, texts in self.parameters.items() if key == "titles"
+        }
+        return Chart(self.kind, bins.shown(self.title), rows, self.parameters | titles)
 
     def to_svg(self) -> str:
         return vl_convert.vegalite_to_svg(self.to_dict(), allowed_base_urls=[])
@@ -70,6 +81,7 @@ def metric_parameters(metric: Metric, axis: str) -> Row:
     """`axis` is "value", "divergence" or "gain"."""
     return wording.notation(metric)._asdict() | {
         "absent": wording.ABSENT,
+        "tiny": wording.TINY,
         "is_rate": metric.is_rate,
         "better_sign": 1 if metric.higher_is_better else -1,
         "axis_title": wording.axis_titles(metric)[axis],

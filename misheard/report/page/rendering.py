@@ -23,7 +23,7 @@ _HERE = Path(__file__).parent
 # The scripts share one scope, and each uses only those before it.
 _SCRIPTS = (
     *("data", "address", "dom", "charts", "wording", "catalogue"),
-    *("examples", "findings", "exploring", "subgroups", "coverage", "estimator", "main"),
+    *("examples", "errors", "models", "findings", "exploring", "subgroups", "coverage", "estimator", "main"),
 )
 _STYLES = ("base", "header", "findings", "tables", "print")
 
@@ -36,7 +36,7 @@ def render(text: Row, data: Row) -> bytes:
         f"default-src 'none'; script-src {_digest(library)} {_digest(script)}; style-src {_digest(style)}; "
         "media-src data:; img-src data:; base-uri 'none'; form-action 'none'"
     )
-    layouts = {kind: [layout(False), layout(True)] for kind, layout in specs.KINDS.items()}
+    layouts = {kind: specs.layouts(kind) for kind in specs.KINDS}
     catalogue = data["catalogue"] | {"labels": in_pieces(data["catalogue"]["labels"])}
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from misheard.queries.bins import BinRanges
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report import estimator, people, study
 from misheard.report.privacy.paths import HIDDEN
@@ -46,6 +47,7 @@ class Masks:
             name for name, rows in bins.items() if has_personal_edges(name, rows, n_speakers)
         }
         self.without_edges |= unsearched_ranges
+        self.bins = BinRanges(study.items(marts), with_extremes=False, hidden=self.without_edges)
         name = rf"(?<!\w)(?:{any_of(self.without_edges)})"
         self._range = re.compile(rf"({name}{_COMPARED}){_NUMBER}")
 

@@ -1,4 +1,5 @@
-"""Goes over every text of the report: local paths always go, and with masks, what points to people."""
+"""Goes over every text of the report: bins get their ranges, local paths go, and with masks, what points
+to people."""
 
 import re
 from typing import Any
@@ -17,6 +18,7 @@ class Scrubber:
             *(row["attribute_value"] for row in study.items(marts)),
         ]
         self._masks, self._done = masks, dict[str, str]()
+        self._bins = masks.bins if masks else marts.bins
         labels = masks.labels if masks else {}
         self._swaps = [
             (re.compile(any_of(swaps)), swaps) for swaps in (labels, folder_swaps(marts.models, paths))
@@ -35,7 +37,7 @@ class Scrubber:
     def _scrubbed(self, text: str) -> str:
         text = _swapped(text, *self._swaps[0])
         text = without_folders(_swapped(text, *self._swaps[1]))
-        return self._masks.ranges(text) if self._masks else text
+        return self._bins.shown(self._masks.ranges(text) if self._masks else text)
 
 
 def _swapped(text: str, pattern: re.Pattern[str], swaps: dict[str, str]) -> str:

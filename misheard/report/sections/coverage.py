@@ -6,26 +6,62 @@ from misheard.queries.report import subgroups
 from misheard.queries.report.question import Question
 from misheard.report import limits
 from misheard.report.sections.findings import to_collect
+from misheard_analysis.statistics.significance import MIN_SPEAKERS
+from misheard_ingest.notes import counted
+from misheard_ingest.readers.cells import GAPS
+
+# Nobody can be recruited for these.
+_UNKNOWN = {*GAPS, "other"} - {"none"}
 
 
-def coverage(marts: Marts, question: Question) -> list[Row]:
+def groups(marts: Marts, items: list[Row]) -> list[Row]:
+    """Each value of each attribute, with what it has and needs. That is the same for every model."""
+    largest = sorted(items, key=lambda item: -item["n_utterances"])[: limits.GROUP_ROWS]
+    kept = {item["label"] for item in largest}
+    return [
+        {key: item[key] for key in ("label", "attribute", "n_utterances", "n_speakers", "is_frequent")}
+        | {
+            "needs": _needs(item, marts),
+            "is_unknown": item["attribute_value"].strip("()").lower() in _UNKNOWN,
+        }
+        for item in items
+        if item["label"] in kept
+    ]
+
+
+def _needs(item: Row, marts: Marts) -> str:
+    """To be searched, and to be confirmed."""
+    short = {"utterance": marts.info["min_count"] - item["n_utterances"]}
+    short[marts.unit] = max(short.get(marts.unit, 0), MIN_SPEAKERS - item["n_speakers"])
+    return " and ".join(counted(n, f"more {noun}") for noun, n in short.items() if n > 0)
+
+
+def coverage(marts: Marts, question: Question, adjusted: dict[str, Row]) -> list[Row]:
     """In the mart's order. Where there are too many, the confirmed, the leads and the largest are kept."""
     rows = subgroups.coverage(marts, question)
     by_interest = sorted(
         rows, key=lambda row: (not row["is_significant"], not row["is_lead"], -row["n_utterances"])
     )
     kept = {row["subgroup"] for row in by_interest[: limits.COVERAGE_ROWS]}
-    return [_worded(row, question, marts.unit) for row in rows if row["subgroup"] in kept]
+    gaps = {
+        label: wording.change(row["adjusted_divergence"], question.metric) for label, row in adjusted.items()
+    }
+    return [
+        worded(row, question, marts.unit) | {"adjusted": gaps.get(row["subgroup"])}
+        for row in rows
+        if row["subgroup"] in kept
+    ]
 
 
-def _worded(row: Row, question: Question, unit: str) -> Row:
+def worded(row: Row, question: Question, unit: str) -> Row:
+    """A row of `coverage` or `watched`, or of a pair's marts for those."""
     metric, difference = question.metric, row[question.difference]
     if row["is_significant"]:
         status = "confirmed"
-    elif row["is_lead"]:
+    elif row.get("is_lead"):
         status = "lead"
     else:
-        status = "unclear" if row["is_frequent"] else "small"
+        status = "unclear" if row.get("is_frequent", True) else "small"
     return {
         "label": row["subgroup"],
         "n_utterances": row["n_utterances"],
@@ -35,5 +71,5 @@ def _worded(row: Row, question: Question, unit: str) -> Row:
         "interval": wording.interval(row["ci_low"], row["ci_high"], metric),
         "direction": wording.direction(difference, metric),
         "status": status,
-        "to_collect": to_collect(row, unit) if row["is_lead"] else None,
+        "to_collect": to_collect(row, unit),
     }

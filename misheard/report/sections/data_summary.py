@@ -2,19 +2,18 @@
 
 from itertools import groupby
 
+from misheard.queries.bins import BinRanges
 from misheard.queries.marts import Row
-from misheard.report.privacy.masking import Masks
 
 _VALUES_NAMED = 8
 _ORIGINS = {"derived": "measured", "predicted": "predicted, not known"}
 
 
-def attributes(items: list[Row], masks: Masks | None) -> list[Row]:
+def attributes(items: list[Row], bins: BinRanges) -> list[Row]:
     described = []
     for attribute, group in groupby(items, key=lambda row: row["attribute"]):
         values = list(group)
-        bins = [row for row in values if row["upper_edge"] is not None and row["lower_edge"] is not None]
-        ranges = [] if masks and attribute in masks.without_edges else _ranges(bins, with_extremes=not masks)
+        ranges = [f"{value}: {span}" for (name, value), span in bins.spans.items() if name == attribute]
         described.append(
             {
                 "attribute": attribute,
@@ -25,13 +24,3 @@ def attributes(items: list[Row], masks: Masks | None) -> list[Row]:
             }
         )
     return described
-
-
-def _ranges(bins: list[Row], *, with_extremes: bool) -> list[str]:
-    """The least and the greatest value are each one person's."""
-    spans = [f"{row['lower_edge']:.4g} to {row['upper_edge']:.4g}" for row in bins]
-    if not with_extremes:
-        if len(bins) < 2:
-            return []
-        spans[0], spans[-1] = f"up to {bins[0]['upper_edge']:.4g}", f"over {bins[-1]['lower_edge']:.4g}"
-    return [f"{row['attribute_value']}: {span}" for row, span in zip(bins, spans, strict=True)]

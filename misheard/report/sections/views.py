@@ -5,6 +5,7 @@ from itertools import permutations
 
 from misheard.queries import answers, wording
 from misheard.queries.answers import Comparison, Weaknesses
+from misheard.queries.explanations import adjusted_gap_line
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report import subgroups
 from misheard.queries.report.members import Asked, Members
@@ -12,7 +13,7 @@ from misheard.queries.report.question import Question
 from misheard.report import limits
 from misheard.report.charts.chart_rows import listed, shapley_rows, speaker_rows
 from misheard.report.page.packing import size_of
-from misheard.report.sections.coverage import coverage
+from misheard.report.sections.coverage import coverage, worded
 from misheard.report.sections.findings import described
 from misheard_ingest.notes import counted
 
@@ -36,10 +37,10 @@ class Opened:
     telling: list[str]
 
 
-def brief_views(marts: Marts, models: list[str]) -> list[View]:
+def brief_views(marts: Marts, models: list[str], first: str) -> list[View]:
     """As many as fit, the likeliest to be wanted first."""
     views, room = [], limits.VERDICT_BYTES
-    for question in _questions(marts, models):
+    for question in _questions(marts, models, first):
         views.append(_brief(marts, question))
         room -= size_of(views[-1].page)
         if room < 0:
@@ -56,11 +57,17 @@ def add_details(marts: Marts, views: list[View], *, with_utterances: bool) -> li
     speakers, telling = iter(members.speakers()), iter(members.most_telling() if with_utterances else [])
     for view in views:
         question, before = view.question, size_of(view.page)
-        view.page["coverage"] = coverage(marts, question)
+        adjusted = subgroups.adjusted_gaps(marts, question)
+        view.page["coverage"] = coverage(marts, question, adjusted)
         view.page["histogram"] = subgroups.histogram(marts, question)
         view.page["shares"] = _shares(marts, question)
         for page in view.page["findings"]:
             page["speakers"] = _speakers(next(speakers), named=with_utterances)
+            page["adjusted"] = [
+                adjusted_gap_line(row, question.metric)
+                for item, row in adjusted.items()
+                if f", {item}, " in f", {page['label']}, "
+            ]
             opened.append(Opened(question, page, next(telling, [])))
         room -= size_of(view.page) - before
         if room < 0:
@@ -108,10 +115,10 @@ def _shares(marts: Marts, question: Question) -> str | None:
     return None
 
 
-def _questions(marts: Marts, models: list[str]) -> list[Question]:
+def _questions(marts: Marts, models: list[str], first: str) -> list[Question]:
     """Each model; each against the one before it, and against the first; the rest, forwards first.
 
-    The newest release leads.
+    The `first` model leads, alone and against the release before it.
     """
 
     def unlikeliness(pair: tuple[int, int]) -> tuple[bool, bool, bool, int]:
@@ -124,7 +131,7 @@ def _questions(marts: Marts, models: list[str]) -> list[Question]:
         (model, old) for model, old in subjects if old is None or (old, model) in marts.compared_pairs
     ]
     newest = marts.releases[-2:]
-    subjects.sort(key=lambda subject: subject[0] not in newest[-1:] or subject[1] not in (None, *newest))
+    subjects.sort(key=lambda subject: subject[0] != first or subject[1] not in (None, *newest))
     return [Question(model, metric, old) for model, old in subjects for metric in marts.metrics]
 
 
@@ -137,6 +144,8 @@ def _brief(marts: Marts, question: Question) -> View:
         "tiles": [*_overall_tiles(answer), _findings_tile(marts, found)],
         "caveats": answers.caveats(marts, compared, question.metric),
         "findings": [described(row, question, answer.overall, marts.unit) for row in found],
+        "watched": [worded(row, question, marts.unit) for row in answer.watched],
+        "in_brief": answer.in_brief if isinstance(answer, Weaknesses) else None,
     }
     return View(question, answer.overall, found, page)
 
@@ -151,7 +160,7 @@ def _overall_tiles(answer: Weaknesses | Comparison) -> list[list[str]]:
         ]
     old, new = (wording.value(row[key], metric) for key in ("value_from", "value_to"))
     tiles = [
-        [f"Overall {name}", f"{old} → {new}", f"{answer.old}, then {answer.new}"],
+        [f"Overall {name}", f"{old} → {new}", "old → new"],
         ["Change", wording.size_and_direction(row["gain"], metric), wording.change_range(row, metric)],
     ]
     if row["n_better"] is not None and not metric.is_estimate:

@@ -1,15 +1,16 @@
-"""Each kind of chart as a Vega-Lite specification without data, in a wide and a narrow layout."""
+"""Each kind of chart as a Vega-Lite specification without data, laid out for each size of screen."""
 
 from collections.abc import Callable
 
-from misheard.report.charts.specs import estimator, shapley, subgroups
-from misheard.report.charts.specs.style import CONFIG, Spec
+from misheard.report.charts.specs import estimator, history, shapley, subgroups
+from misheard.report.charts.specs.style import CONFIG, MEDIUM, Spec
 
 KINDS: dict[str, Callable[[bool], Spec]] = {
     "findings": subgroups.findings,
     "scores": subgroups.scores,
     "dumbbell": subgroups.dumbbell,
     "distribution": subgroups.distribution,
+    "history": history.history,
     "shapley": shapley.waterfall,
     "side_by_side": shapley.side_by_side,
     "global_shapley": shapley.global_bars,
@@ -17,6 +18,17 @@ KINDS: dict[str, Callable[[bool], Spec]] = {
     "confusions": estimator.confusions,
     "tsne": estimator.tsne,
 }
+
+
+def layouts(kind: str) -> dict[str, Spec]:
+    """A tablet has its own only where the wide one spans the whole page."""
+    found = {"wide": KINDS[kind](False), "phone": KINDS[kind](True)}
+    tablet = {
+        "findings": lambda: subgroups.findings(False, MEDIUM),
+        "history": lambda: history.history(False, MEDIUM),
+        "side_by_side": lambda: found["phone"],
+    }
+    return found | {"tablet": tablet[kind]()} if kind in tablet else found
 
 
 def spec(kind: str) -> Spec:

@@ -11,6 +11,7 @@ from misheard.report.charts.specs.style import (
     ZERO,
     Spec,
     calculated,
+    lines_needed,
     wrapped,
 )
 
@@ -25,13 +26,14 @@ Y = {"field": "row", "type": "ordinal", "axis": None, "scale": {"padding": 0}}
 class Rows:
     """Widths in pixels. With no room on the `left`, each label stands above its marks.
 
-    The data needs `row`, `label` and `figure`, and may have `label_note` and `figure_note`.
+    The data needs `row`, `label` and `figure`, and may have `figure_note` and, if it `has_notes`,
+    `label_note`. Rows grow to hold the longest label.
     """
 
     total: int
     left: int
     right: int
-    lines: int = 2
+    has_notes: bool = False
     least_height: int = 40
 
     @property
@@ -39,33 +41,38 @@ class Rows:
         return self.total - self.left - self.right
 
     @property
-    def height(self) -> int:
-        text = self.lines * LINE_HEIGHT + 8
-        return max(self.least_height, text if self.left else text + _STRIP)
+    def characters(self) -> int:
+        """In a line of a label."""
+        return int(((self.left or self.total) - _GAP) / _CHARACTER_WIDTH)
 
     @property
-    def offset(self) -> float:
+    def height(self) -> str:
+        """An expression, as is `offset`."""
+        rest = self.has_notes * LINE_HEIGHT + 8 + (0 if self.left else _STRIP)
+        return f"max({self.least_height}, {lines_needed(self.characters)} * {LINE_HEIGHT} + {rest})"
+
+    @property
+    def offset(self) -> str:
         """Of the marks, from the middle of their row."""
-        return 0 if self.left else (self.height - _STRIP) / 2 - 4
+        return "0" if self.left else f"(({self.height} - {_STRIP}) / 2 - 4)"
 
     def mark(self, mark: Spec, **encoding: Spec) -> Spec:
-        return {"mark": {**mark, "yOffset": self.offset}, "encoding": {"y": Y, **encoding}}
+        return {"mark": {**mark, "yOffset": {"expr": self.offset}}, "encoding": {"y": Y, **encoding}}
 
     def zero_line(self) -> Spec:
-        length = self.height if self.left else _STRIP - 8
+        length = {"expr": self.height} if self.left else _STRIP - 8
         tick = {"type": "tick", "orient": "vertical", "size": length, "thickness": 1, "aria": False}
         return self.mark({**tick, "color": MUTED, "opacity": 1}, x=ZERO)
 
     def chart(self, transform: list[Spec], marks: list[Spec], *, is_coloured: bool = True) -> Spec:
-        characters = int(((self.left or self.total) - _GAP) / _CHARACTER_WIDTH)
-        lines = calculated(lines=wrapped("datum.label", characters, self.lines))
+        lines = calculated(lines=wrapped("datum.label", self.characters, lines_needed(self.characters)))
         divider = {"type": "rule", "color": LINE, "x": -self.left, "x2": self.width + self.right}
         return {
             "width": self.width,
-            "height": {"step": self.height},
+            "height": {"step": {"signal": self.height}},
             "transform": [*transform, *lines],
             "layer": [
-                {"mark": {**divider, "yOffset": self.height / 2}, "encoding": {"y": Y}},
+                {"mark": {**divider, "yOffset": {"expr": f"{self.height} / 2"}}, "encoding": {"y": Y}},
                 *marks,
                 *self._labels(),
                 *self._figures(is_coloured),
@@ -73,7 +80,7 @@ class Rows:
         }
 
     def _labels(self) -> list[Spec]:
-        text = {"type": "text", "align": "left", "x": -self.left, "limit": (self.left or self.total) - _GAP}
+        text = {"type": "text", "align": "left", "x": -self.left}
         middle = 0 if self.left else -_STRIP / 2 + 2
         extra_lines = "(length(datum.lines) - (datum.label_note ? 0 : 1))"
         first, last = ({"expr": f"{middle} {sign} {extra_lines} * {LINE_HEIGHT / 2}"} for sign in ("-", "+"))
@@ -88,7 +95,8 @@ class Rows:
         figure = _text({**text, "dy": first, "fontWeight": 600}, "figure")
         worded = {"condition": {"test": "datum.direction == 'same'", "value": INK}, **BY_DIRECTION}
         figure["encoding"]["color"] = worded if is_coloured else {"value": INK}
-        return [figure, _text({**text, "dy": self.offset + 8, "color": MUTED, "fontSize": 12}, "figure_note")]
+        second = {"expr": f"{self.offset} + 8"}
+        return [figure, _text({**text, "dy": second, "color": MUTED, "fontSize": 12}, "figure_note")]
 
 
 def _text(mark: Spec, field: str) -> Spec:

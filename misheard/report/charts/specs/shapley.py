@@ -5,6 +5,7 @@ from misheard.report.charts.specs.style import (
     BY_DIRECTION,
     HALF,
     INK,
+    LINE_HEIGHT,
     MUTED,
     NARROW,
     SERIES,
@@ -14,6 +15,7 @@ from misheard.report.charts.specs.style import (
     change_axis,
     change_text,
     direction,
+    lines_needed,
     worse_and_better,
     wrapped,
 )
@@ -51,7 +53,7 @@ def side_by_side(narrow: bool) -> Spec:
     """Two waterfalls on one scale. Rows also have `panel`, 0 or 1. Parameter: titles."""
     panels = []
     for panel in (0, 1):
-        text = wrapped(f"titles[{panel}]", 46 if narrow else 60, 3)
+        text = wrapped(f"titles[{panel}]", 46 if narrow else 60, 6)
         title = {"text": {"signal": text}, "anchor": "start", "fontSize": 13, "fontWeight": 600, "color": INK}
         title |= {"limit": NARROW if narrow else HALF, "offset": 10}
         panels.append({**waterfall(narrow, {"filter": f"datum.panel == {panel}"}), "title": title})
@@ -69,12 +71,16 @@ def global_bars(narrow: bool) -> Spec:
         "legendX": -left,
         "legendY": {"expr": "height + 50"},
         "direction": "vertical",
-        "labelLimit": width + left - 30,
+        "labelLimit": 0,
+        "labelExpr": wrapped("datum.label", (width + left - 30) // 7, 4),
     }
-    label = {"type": "text", "align": "left", "x": -left, "limit": left - 8, "fontSize": 12.5}
+    label = {"type": "text", "align": "left", "x": -left, "fontSize": 12.5}
+    label["dy"] = {"expr": f"(1 - length(datum.lines)) * {LINE_HEIGHT / 2}"}
+    characters = (left - 8) // 7
+    lines = lines_needed(characters)
     return {
         "width": width,
-        "height": {"step": 30, "for": "position"},
+        "height": {"step": {"signal": f"max(30, {lines} * {LINE_HEIGHT} + 4)"}, "for": "position"},
         "transform": [
             NUMBERED,
             *calculated(
@@ -100,9 +106,12 @@ def global_bars(narrow: bool) -> Spec:
                 },
             },
             {
-                "transform": [{"aggregate": [], "groupby": ["place", "label"]}],
+                "transform": [
+                    {"aggregate": [], "groupby": ["place", "label"]},
+                    *calculated(lines=wrapped("datum.label", characters, lines)),
+                ],
                 "mark": label,
-                "encoding": {"y": y, "text": {"field": "label"}},
+                "encoding": {"y": y, "text": {"field": "lines"}},
             },
             {
                 "mark": {"type": "rule", "color": MUTED},

@@ -25,9 +25,9 @@ _HOLLOW = {**_DOT, "size": 60, "fill": "white", "filled": False, "color": MUTED,
 _SPOKEN = {"field": "spoken"}
 
 
-def findings(narrow: bool) -> Spec:
+def findings(narrow: bool, total: int = WIDE) -> Spec:
     """Rows: label, figure, figure_note, difference, low, high, is_confirmed."""
-    rows = Rows(NARROW, 0, 150) if narrow else Rows(WIDE, 370, 180, least_height=44)
+    rows = Rows(NARROW, 0, 150) if narrow else Rows(total, 2 * total // 5, 170, least_height=44)
     x = change_axis("difference", rows.width, grid=not narrow)
     line = {"opacity": {"expr": "datum.is_confirmed ? 1 : 0.4"}, "aria": False}
     span = {"x": {**x, "field": "from"}, "x2": {"field": "to"}, "color": BY_DIRECTION}
@@ -39,7 +39,7 @@ def findings(narrow: bool) -> Spec:
     fill = {"condition": {"test": "!datum.is_confirmed", "value": "white"}, **BY_DIRECTION}
     marks += [
         rows.mark(_DOT, x=x, stroke=BY_DIRECTION, fill=fill, description=_SPOKEN),
-        *worse_and_better(rows.width if narrow else None),
+        *worse_and_better(is_tight=narrow),
     ]
     transform = [
         NUMBERED,
@@ -61,7 +61,7 @@ def findings(narrow: bool) -> Spec:
 
 def scores(narrow: bool) -> Spec:
     """Rows: label, value, low, high."""
-    rows = Rows(NARROW, 125, 62, least_height=32) if narrow else Rows(WIDE, 240, 90, 1, least_height=32)
+    rows = Rows(NARROW, 125, 62, least_height=32) if narrow else Rows(WIDE, 240, 90, least_height=32)
     x = value_axis("value", rows.width)
     bar = {"type": "bar", "size": 4, "cornerRadius": 2, "color": FAINT, "aria": False}
     marks = [
@@ -75,7 +75,7 @@ def scores(narrow: bool) -> Spec:
 
 def dumbbell(narrow: bool) -> Spec:
     """Rows: label, label_note, before, after. Parameters: before_name, after_name."""
-    rows = Rows(NARROW, 0, 130, lines=1, least_height=72) if narrow else Rows(HALF, 150, 136, lines=1)
+    rows = Rows(NARROW, 0, 150, has_notes=True) if narrow else Rows(HALF, 160, 150, has_notes=True)
     x = value_axis("after", rows.width, grid=not narrow)
     link = {"type": "bar", "size": 3, "opacity": 0.35, "aria": False}
     marks = [
@@ -96,8 +96,9 @@ def dumbbell(narrow: bool) -> Spec:
     words = calculated(
         change="isValid(datum.before) && isValid(datum.after) ? datum.after - datum.before : null",
         direction=direction("datum.change"),
+        size=f"slice({change_text('datum.change')}, 1)",
         figure=f"!isValid(datum.change) ? {after} : !datum.change ? 'same' : "
-        f"slice({change_text('datum.change')}, 1) + change_unit + ' ' + datum.direction",
+        "(datum.size == '0.0' ? tiny : datum.size + change_unit) + ' ' + datum.direction",
         figure_note=f"isValid(datum.change) ? {before} + ' → ' + {after} : null",
         spoken="datum.label + ': ' + datum.figure",
     )

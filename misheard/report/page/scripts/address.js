@@ -18,5 +18,11 @@ function recalled(key, names) {
   return place < 0 ? null : place;
 }
 
+// A step to another model, pair or metric, each given by its place.
+function choose(metric, model, old, more) {
+  remember({ model: modelKeys[model], old: modelKeys[old], metric: report.metrics[metric].name, ...more }, { isStep: true });
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
 // Two models can have the same name once their folders are hidden.
 const modelKeys = report.models.map((name, place) => (report.models.indexOf(name) === place ? name : `${name} ${place + 1}`));

@@ -1,6 +1,6 @@
 // Draws the charts that misheard/report/charts/specs defines.
 
-const narrowScreen = matchMedia("screen and (max-width: 720px)");
+const screens = { phone: matchMedia("screen and (max-width: 720px)"), tablet: matchMedia("screen and (max-width: 1000px)") };
 const EMBEDDING = {
   mode: "vega-lite",
   renderer: "svg",
@@ -18,11 +18,14 @@ let waiting = 0;
 function draw(container, kind, rows, parameters, onClick) {
   const drawing = replaceDrawing(container);
   drawing.again = () => draw(container, kind, rows, parameters, onClick);
+  const layouts = report.specs[kind];
+  const screen = Object.keys(screens).find((name) => screens[name].matches);
+  const longest_label = rows.reduce((most, { label }) => Math.max(most, label?.length ?? 0), 0);
   const spec = {
-    ...structuredClone(report.specs[kind][narrowScreen.matches ? 1 : 0]),
+    ...structuredClone(layouts[screen] ?? layouts.wide),
     config: structuredClone(report.chart_config),
     data: { values: structuredClone(rows) },
-    params: Object.entries(parameters).map(([name, value]) => ({ name, value })),
+    params: Object.entries({ ...parameters, longest_label }).map(([name, value]) => ({ name, value })),
   };
   const embed = async () => {
     await new Promise((resume) => setTimeout(resume));
@@ -41,7 +44,7 @@ function draw(container, kind, rows, parameters, onClick) {
 }
 
 // Only the charts change with the width, so whatever is open, chosen or playing stays so.
-narrowScreen.onchange = () => {
+screens.phone.onchange = screens.tablet.onchange = () => {
   if (matchMedia("print").matches) return;
   for (const chart of document.querySelectorAll(".chart")) drawings.get(chart)?.again?.();
 };
@@ -57,6 +60,13 @@ function replaceDrawing(container) {
   return drawings.get(container);
 }
 
+// `note` is a text or a paragraph.
+function panel(heading, note, kind, rows, parameters) {
+  const chart = element("div.chart");
+  if (rows.length) draw(chart, kind, rows, parameters);
+  return element("div.panel", element("h4", heading), note instanceof Node ? note : element("p.note", note), chart);
+}
+
 function valueParameters({ metric }, more) {
   return { ...metric.parameters, ...more };
 }
@@ -66,6 +76,6 @@ function differenceParameters(asked, more) {
 }
 
 function dumbbellParameters(asked, ownName) {
-  const [before_name, after_name] = asked.isPair ? [asked.old, asked.model] : ["everyone", ownName];
+  const [before_name, after_name] = asked.isPair ? ["old model", "new model"] : ["everyone", ownName];
   return valueParameters(asked, { before_name, after_name });
 }

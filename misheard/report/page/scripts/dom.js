@@ -32,6 +32,9 @@ function table(columns, rows) {
   );
 }
 
+// In a narrow column, a name breaks at its signs and not inside a word.
+const breakable = (name) => name.split(/(?<=[=_/])/).flatMap((part) => [part, element("wbr")]);
+
 function leftOut(what) {
   return element(
     "p.note.left-out",

@@ -58,13 +58,20 @@ function showSplit(asked) {
   }));
   const isOwn = hasAttribute(subgroup, attribute);
   const isBounded = subgroups.length < report.n_subgroups;
+  byId("split-note").hidden = !rows.length;
   byId("split-note").textContent =
     (isOwn ? `Each row has its ${attribute} in place of the subgroup's own. ` : "") +
     `Parts that are too small to search${isBounded ? ", or not in this file," : ""} are left out.`;
   if (rows.length) draw(byId("split-chart"), "dumbbell", rows, dumbbellParameters(asked, "this part"));
-  else drawNothing(byId("split-chart"));
+  else drawNothing(byId("split-chart"), element("p.nothing", nothingToSplit(attribute)));
   const nearby = parts.map(({ part }) => part);
   showSideBySide(asked, rows.length ? extremes(asked, parts).ends : [subgroup, subgroup], nearby);
+}
+
+function nothingToSplit(attribute) {
+  if (attribute === undefined) return "The study has no attribute to split by.";
+  const why = subgroups.length < report.n_subgroups ? "is too small to search or is not in this file" : `has under ${counted(report.min_count, "utterance")}`;
+  return `Nothing to show: by ${attribute}, each part of this subgroup ${why}. Choose a larger subgroup or another attribute.`;
 }
 
 function showSideBySide(asked, suggested, nearby) {
@@ -81,7 +88,7 @@ function showSideBySide(asked, suggested, nearby) {
   const panels = both.map((subgroup, panel) => shapleyRows(asked, subgroup).map((row) => ({ ...row, panel })));
   const parameters = differenceParameters(asked, { titles: both.map((subgroup) => labels[subgroup]) });
   if (panels.some((rows) => rows.length)) draw(byId("side-by-side-chart"), "side_by_side", panels.flat(), parameters);
-  else drawNothing(byId("side-by-side-chart"));
+  else drawNothing(byId("side-by-side-chart"), element("p.nothing", "These subgroups have no figures to share out."));
 }
 
 function showDistribution(asked) {
@@ -111,7 +118,7 @@ function showGlobal(asked) {
     const shown = new Set([asked, ...selects.filter(({ value }) => value).map(({ value }) => others[value])]);
     const rows = [...shown].flatMap(globalRows);
     if (rows.length) draw(byId("global-chart"), "global_shapley", rows, differenceParameters(asked));
-    else drawNothing(byId("global-chart"));
+    else drawNothing(byId("global-chart"), element("p.nothing", "There are no subgroups with figures to share out."));
   };
   byId("global-series").replaceChildren(...selects.map((select, at) => element("label.grow", at ? "And " : "Beside ", select)));
   byId("global-series").onchange = () => {

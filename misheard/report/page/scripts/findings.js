@@ -3,7 +3,7 @@
 function showVerdict(asked) {
   const { view } = asked;
   byId("question").textContent = asked.isPair
-    ? `Is ${asked.model} better than ${asked.old}?`
+    ? `Is ${asked.model} (new) better than ${asked.old} (old)?`
     : `Whom does ${asked.model} fail?`;
   byId("estimate-badge").hidden = !asked.metric.is_estimate;
   byId("verdict-text").replaceChildren(...withSubgroupsMarked(view?.verdict ?? "This verdict is not in this file.", view));
@@ -12,8 +12,19 @@ function showVerdict(asked) {
       element("div", element("dt", heading), element("dd", figure), element("dd.note", note)),
     ),
   );
+  byId("terms").textContent = termsIn(asked, byId("tiles").textContent + (view?.caveats ?? []).join());
   byId("caveats").hidden = !view?.caveats.length;
   byId("caveats").replaceChildren(...(view?.caveats ?? []).map((text) => element("li", text)));
+}
+
+function termsIn({ metric }, text) {
+  const terms = [
+    metric.spelled_out && `${metric.name}: ${metric.spelled_out}; lower is better.`,
+    metric.parameters.is_rate && "Points: percentage points, so 20% to 23% is 3 points.",
+    /\bleads?\b/.test(text) && "Lead: a gap that may be real, but that this data cannot settle.",
+    text.includes("runaway") && "Runaway: output that repeats itself or runs far past what was said.",
+  ];
+  return terms.filter(Boolean).join(" ");
 }
 
 function withSubgroupsMarked(text, view) {
@@ -47,7 +58,7 @@ function showFindings(asked) {
     const none = element("p.note", "No finding and no lead. Coverage, below, shows how large a gap could still hide.");
     return drawNothing(byId("findings-chart"), asked.view ? none : leftOut("these findings"));
   }
-  const rows = findings.map(({ speakers, examples, shapley, values, ...row }) => row);
+  const rows = findings.map(({ speakers, examples, shapley, values, adjusted, ...row }) => row);
   draw(byId("findings-chart"), "findings", rows, differenceParameters(asked), (place) => {
     cards[place].open = true;
     cards[place].scrollIntoView();
@@ -76,15 +87,9 @@ function inside(asked, finding) {
     "div.inside",
     element("p", capitalised(finding.figures), " ", finding.extent),
     finding.doubt && element("p.doubt", finding.doubt, collect),
-    element("div.pair", element("div", why(asked, finding), otherModels(asked, finding)), who(asked, finding)),
+    element("div.pair", element("div", otherModels(asked, finding), why(asked, finding), adjustedGaps(finding)), who(asked, finding)),
     examplesOf(asked, finding),
   );
-}
-
-function panel(heading, note, kind, rows, parameters) {
-  const chart = element("div.chart");
-  if (rows.length) draw(chart, kind, rows, parameters);
-  return element("div.panel", element("h4", heading), element("p.note", note), chart);
 }
 
 function why(asked, { subgroup, is_searched, shapley }) {
@@ -96,26 +101,17 @@ function why(asked, { subgroup, is_searched, shapley }) {
   return panel("What drives it", note, "shapley", shapley ?? shapleyRows(asked, subgroup), differenceParameters(asked));
 }
 
+function adjustedGaps({ adjusted }) {
+  return adjusted?.length ? element("div.panel", element("h4", "Other things being equal"), adjusted.map((line) => element("p.note", line))) : null;
+}
+
 function who(asked, { speakers }) {
   if (!speakers) return leftOut("this finding's speakers and utterances");
   const { rows, n_speakers, n_worse, n_better } = speakers;
   if (!rows.length) return null;
   const note =
-    `Against ${asked.isPair ? asked.old : "the overall figure"}, it is worse for ${count(n_worse)} of ` +
+    `Against ${asked.isPair ? "the old model" : "the overall figure"}, it is worse for ${count(n_worse)} of ` +
     `${counted(n_speakers, "speaker")} and better for ${count(n_better)}.` +
     (rows.length < n_speakers ? ` These ${rows.length} speak most.` : "");
   return panel("Its speakers", note, "dumbbell", rows, dumbbellParameters(asked, "this speaker, in this group"));
-}
-
-function otherModels(asked, { subgroup, values }) {
-  if (asked.isPair || (subgroup === null && !values) || report.models.length < 2) return null;
-  values ??= series[asked.place.metric].map((one) => one.values[subgroup]);
-  const before = values[asked.place.model];
-  const rows = report.models
-    .map((label, model) => ({ label, before, after: values[model], difference: minus(values[model], before) }))
-    .filter((row, model) => model !== asked.place.model && row.difference !== null)
-    .sort((a, b) => improvement(b.difference - a.difference, asked.metric));
-  const note = rows.length > 3 ? `The 3 best of the ${rows.length} others on this group.` : "On this group.";
-  const parameters = valueParameters(asked, { before_name: asked.model, after_name: "the other model" });
-  return panel("Does another model do better?", `${note} Compare two to test it.`, "dumbbell", rows.slice(0, 3), parameters);
 }

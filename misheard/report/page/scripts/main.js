@@ -1,15 +1,11 @@
 // Shows what the address asks for, and lets the selector change the address.
 
 const metricNames = report.metrics.map(({ name }) => name);
+const studyTitle = document.title;
 
 function inAddress() {
   const [model, old] = [recalled("model", modelKeys) ?? report.first_model, recalled("old", modelKeys)];
   return question(recalled("metric", metricNames) ?? 0, model, old === model ? null : old);
-}
-
-function choose(metric, model, old) {
-  remember({ model: modelKeys[model], old: modelKeys[old], metric: metricNames[metric] }, { isStep: true });
-  show();
 }
 
 function show() {
@@ -19,25 +15,26 @@ function show() {
   fillSelect(byId("metric"), metricNames.map((name, place) => [place, name]), metric);
   fillSelect(byId("model"), models, model);
   fillSelect(byId("old"), [["", "no other model"], ...models.filter(([place]) => place !== model)], old);
+  byId("model-role").textContent = asked.isPair ? "New" : "Model";
+  byId("old-role").textContent = asked.isPair ? "Old" : "Compare with";
+  nameSubject(asked);
+  showRanking(asked);
+  showHistory(asked);
   showVerdict(asked);
   showFindings(asked);
-  showModels(asked);
+  showWatched(asked);
+  showGrid(asked);
+  showErrors(asked);
   showExploring(asked);
   showSubgroups(asked);
   showCoverage(asked);
 }
 
-function showModels(asked) {
-  if (report.models.length < 2) return;
-  draw(byId("models-chart"), "scores", asked.metric.scores, valueParameters(asked));
-  const lines = report.models.map((name, model) => {
-    const open = () => {
-      choose(asked.place.metric, model, null);
-      scrollTo(0, 0);
-    };
-    return element("li", button("link", open, question(asked.place.metric, model, null).view?.verdict ?? name));
-  });
-  byId("model-verdicts").replaceChildren(...lines);
+// The print style puts it on every page.
+function nameSubject(asked) {
+  const subject = `${asked.isPair ? `${asked.model} (new) against ${asked.old} (old)` : asked.model}, by ${asked.metric.name}`;
+  document.title = `${subject} · ${studyTitle}`;
+  document.documentElement.style.setProperty("--subject", `"${CSS.escape(subject)}"`);
 }
 
 function readSelector() {
@@ -59,4 +56,5 @@ window.onpopstate = () => {
   showEstimator();
 };
 document.body.classList.add("has-script");
+showSuspects();
 window.onpopstate();

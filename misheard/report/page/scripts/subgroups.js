@@ -17,29 +17,58 @@ function showSubgroups(asked) {
 
 const rowsWanted = () => Math.max(PAGE, Number(address().get("rows")) || 0);
 
+// Values too rare to be mined are found too, but only by a search.
+function rareValues(asked) {
+  const { model, old } = asked.place;
+  const overall = asked.metric.by_group[0].values;
+  return singleGroups(asked)
+    .filter(({ is_frequent }) => !is_frequent)
+    .map(({ label, n_utterances, values }) => {
+      const [before, after] = areApart(asked.place) ? [null, null] : [asked.isPair ? values[old] : overall[model], values[model]];
+      return { label, n_utterances, before, after, difference: minus(after, before) };
+    });
+}
+
+// A label is matched exactly by its items in any order, with or without their attributes and ranges.
+function isExact(label, words) {
+  const full = label.toLowerCase();
+  const bare = full.replace(/ \([^(]*\d[^(]*\)/g, "");
+  const wanted = [...words].sort().join();
+  return [full, bare, bare.replace(/(^|, )[^=]*=/g, "$1")].some((text) => wordsOf(text).sort().join() === wanted);
+}
+
+const wordsOf = (text) => text.toLowerCase().split(/[\s,]+/).filter(Boolean);
+
 function listSubgroups(asked) {
-  const words = byId("search").value.toLowerCase().split(/[\s,]+/).filter(Boolean);
-  const found = subgroups
-    .map((subgroup, place) => place)
-    .filter((place) => words.every((word) => startsAWord(searchable[place], word)))
-    .map((place) => ({ place, ...valuesOf(asked, place) }));
+  const words = wordsOf(byId("search").value);
+  const matches = (text) => words.every((word) => startsAWord(text, word));
+  const found = [...subgroups.keys()]
+    .filter((place) => matches(searchable[place]))
+    .map((place) => ({ place, label: labels[place], n_utterances: subgroups[place].n_utterances, ...valuesOf(asked, place) }));
+  if (words.length) found.push(...rareValues(asked).filter(({ label }) => matches(label.toLowerCase())));
+  for (const row of found) row.isExact = words.length > 0 && isExact(row.label, words);
   const gain = ({ difference }) => improvement(difference, asked.metric);
   const orders = {
     worst: (a, b) => gain(a) - gain(b),
     best: (a, b) => gain(b) - gain(a),
-    largest: (a, b) => subgroups[b.place].n_utterances - subgroups[a.place].n_utterances,
+    largest: (a, b) => b.n_utterances - a.n_utterances,
   };
-  found.sort(orders[byId("order").value]);
+  const order = orders[byId("order").value];
+  found.sort((a, b) => b.isExact - a.isExact || order(a, b));
   const columns = [
     ["Subgroup", "text"],
     ["Utterances", "optional"],
-    [asked.isPair && asked.old, "optional"],
-    [asked.isPair ? asked.model : capitalised(asked.metric.name)],
+    [asked.isPair && "Old", "optional"],
+    [asked.isPair ? "New" : capitalised(asked.metric.name)],
     [asked.isPair ? `Change in ${asked.metric.name}` : "Against overall"],
   ];
-  const rows = found.slice(0, rowsWanted()).map(({ place, before, after, difference }) => [
-    button("link", () => lookCloser(asked, place), labels[place]),
-    count(subgroups[place].n_utterances),
+  const rows = found.slice(0, rowsWanted()).map(({ place, label, n_utterances, before, after, difference }) => [
+    element(
+      "span",
+      place === undefined ? [label, element("small", "too rare to be mined")] : button("link", () => lookCloser(asked, place), label),
+      element("small.phone", counted(n_utterances, "utterance")),
+    ),
+    count(n_utterances),
     valueText(before, asked.metric),
     valueText(after, asked.metric),
     element(`span.figure.${direction(difference, asked.metric)}`, changeText(difference, asked.metric)),

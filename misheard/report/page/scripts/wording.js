@@ -19,7 +19,8 @@ function direction(difference, metric) {
 }
 
 function changeText(difference, metric) {
-  const { absent, change_scale, change_pattern, change_unit } = metric.parameters;
+  const { absent, change_scale, change_pattern, change_unit, tiny } = metric.parameters;
   if (!difference) return difference === null ? absent : "same";
-  return `${formatted(change_scale * Math.abs(difference), change_pattern)}${change_unit} ${direction(difference, metric)}`;
+  const size = formatted(change_scale * Math.abs(difference), change_pattern);
+  return `${size === "0.0" ? tiny : size + change_unit} ${direction(difference, metric)}`;
 }

@@ -1,0 +1,140 @@
+// The models beside each other: the ranking, the releases over time, and each group's best model.
+
+const FIRST_RANKS = 10;
+const FIRST_GROUPS = 16;
+
+function showRanking(asked) {
+  const { ranking } = asked.metric;
+  byId("ranking").hidden = !ranking || asked.isPair;
+  if (!ranking) return;
+  byId("ranking-verdict").textContent = ranking.verdict;
+  const shown = address().has("ranks") ? ranking.rows : ranking.rows.slice(0, FIRST_RANKS);
+  const columns = [["#", "text"], ["Model", "text"], [capitalised(asked.metric.name)], ["95% interval", "optional"], ["Worse for", "text.optional"]];
+  const rows = shown.map(({ model, place, value, interval }) => {
+    const link = button("link", () => choose(asked.place.metric, model, null), report.models[model]);
+    link.ariaCurrent = String(model === asked.place.model);
+    return [place, link, value, interval, question(asked.place.metric, model, null).view?.in_brief];
+  });
+  const showAll = () => {
+    remember({ ranks: "all" });
+    showRanking(asked);
+  };
+  const hasTies = shown.some(({ place }) => place.endsWith("="));
+  byId("ranking-table").replaceChildren(
+    table(columns, rows),
+    element(
+      "p.note",
+      hasTies && "= marks a tie: on the same utterances, the 95% interval of the difference holds zero. ",
+      shown.length < ranking.rows.length && button("more", showAll, `Show all ${ranking.rows.length}`),
+    ),
+  );
+}
+
+function showHistory(asked) {
+  const { history } = asked.metric;
+  byId("history").hidden = !history || asked.isPair;
+  if (byId("history").hidden) return;
+  byId("history-verdict").textContent = history.verdict;
+  byId("history-note").textContent =
+    (history.groups.length ? "A group's dot is filled where it is a confirmed weakness. " : "") +
+    (history.is_one_test_set ? "" : "The test set differs between releases, so a line can move for that reason alone.");
+  draw(byId("history-chart"), "history", history.points, valueParameters(asked));
+  const columns = [["Group", "text"], [`Newest ${asked.metric.name}`], ["From the release before", "optional"], ["Story", "text"]];
+  byId("history-groups").hidden = !history.groups.length;
+  byId("history-table").replaceChildren(
+    table(columns, history.groups.map(({ label, value, change, story }) => [breakable(label), value, change, story])),
+    element("p.note", history.groups.length < history.n_groups && `misheard history has all ${count(history.n_groups)} groups.`),
+  );
+}
+
+// Those that were scored on the same utterances as the chosen model, the best first.
+function rivalsOf(asked) {
+  const overall = asked.metric.by_group[0].values;
+  return [...report.models.keys()]
+    .filter((model) => report.test_sets[model] === report.test_sets[asked.place.model])
+    .sort((a, b) => improvement(overall[b] - overall[a], asked.metric));
+}
+
+// A single value of an attribute, with every model's figure. `behind` lists the models that are clearly not the best.
+const singleGroups = (asked) => report.groups.map((group, at) => ({ ...group, ...asked.metric.by_group[at + 1] }));
+
+function figuresOfFinding(asked, { label, subgroup, values }) {
+  const single = singleGroups(asked).find((group) => group.label === label);
+  if (single) return single;
+  if (subgroup !== null) return { label, values: series[asked.place.metric].map((one) => one.values[subgroup]) };
+  return values && !asked.isPair ? { label, values } : null;
+}
+
+function showGrid(asked) {
+  const models = rivalsOf(asked);
+  byId("models").hidden = document.querySelector("nav [href='#models']").hidden = models.length < 2;
+  if (models.length < 2) return;
+  const singles = singleGroups(asked);
+  const attributes = [...new Set(singles.map(({ attribute }) => attribute))];
+  const attribute = attributes[recalled("grid", attributes)];
+  fillSelect(byId("grid-attribute"), [["", "findings, then the largest"], ...attributes.map((name) => [name, name])], attribute);
+  byId("grid-attribute").onchange = ({ target }) => {
+    remember({ grid: target.value || null });
+    showGrid(asked);
+  };
+  const found = (asked.view?.findings ?? []).filter(({ is_confirmed }) => is_confirmed).map((finding) => figuresOfFinding(asked, finding));
+  const largest = singles.filter(({ is_frequent }) => is_frequent).sort((a, b) => b.n_utterances - a.n_utterances);
+  const first = new Map([...found.filter(Boolean), ...largest].map((group) => [group.label, group]));
+  const kept = new Set([...first.keys()].slice(0, FIRST_GROUPS));
+  const groups = attribute
+    ? singles.filter((group) => group.attribute === attribute)
+    : [...new Map([...found.filter(Boolean), ...singles].map((group) => [group.label, group])).values()].filter(({ label }) => kept.has(label));
+  const columns = [["Group", "text"], ["Best", "text"], ...models.map((model) => [breakable(report.models[model]), "model"])];
+  const everyone = { label: labels[EVERYONE], ...asked.metric.by_group[0] };
+  byId("grid").replaceChildren(table(columns, [everyone, ...groups].map((group) => gridRow(asked, models, group))));
+}
+
+function bestOf(asked, models, values) {
+  return models.filter((model) => values[model] !== null).sort((a, b) => improvement(values[b] - values[a], asked.metric));
+}
+
+function gridRow(asked, models, group) {
+  const { label, values, behind } = group;
+  const [best, ...others] = bestOf(asked, models, values);
+  const tied = others.filter((model) => (behind ? !behind.includes(model) : values[model] === values[best]));
+  const note = tied.length ? `tied with ${counted(tied.length, "other")}` : !behind && "not tested for ties";
+  const cells = models.map((model) =>
+    element(model === best ? "span.best" : tied.includes(model) ? "span.tied" : "span", valueText(values[model], asked.metric)),
+  );
+  return [
+    element("span", breakable(label), group.n_utterances && element("small", sizeOf(group))),
+    best === undefined ? null : element("span", element("b", breakable(report.models[best])), note && element("small", note)),
+    ...cells,
+  ];
+}
+
+function sizeOf({ n_utterances, n_speakers }) {
+  return counted(n_utterances, "utterance") + (report.unit === "speaker" ? `, ${counted(n_speakers, "speaker")}` : "");
+}
+
+// A finding's panel: whether the best of the other models closes the gap, and how sure that is.
+function otherModels(asked, finding) {
+  const { metric, model } = asked.place;
+  const values = asked.isPair ? null : figuresOfFinding(asked, finding)?.values;
+  const others = values ? bestOf(asked, rivalsOf(asked), values).filter((other) => other !== model) : [];
+  if (!others.length) return null;
+  const [best, before, overall] = [others[0], values[model], asked.metric.by_group[0].values[model]];
+  const pair = question(metric, best, model);
+  const tested = [pair.view?.coverage, pair.view?.watched].flat().find((row) => row?.label === finding.label);
+  const isConfirmed = tested?.status === "confirmed" || pair.view?.findings.some(({ label, is_confirmed }) => is_confirmed && label === finding.label);
+  const isBetter = improvement(values[best] - before, asked.metric) > 0;
+  const closes = improvement(values[best] - overall, asked.metric) >= 0;
+  const answer = !isBetter ? "No." : !isConfirmed ? "Perhaps." : closes ? "Yes." : "In part.";
+  const figures = `${valueText(values[best], asked.metric)} here, against ${valueText(before, asked.metric)}`;
+  const reach = `That ${closes ? "reaches" : "is still short of"} this model's overall ${valueText(overall, asked.metric)}`;
+  const sureness = `the gain is ${isConfirmed ? "" : "not "}confirmed${tested ? ` (95% interval of the change: ${tested.interval})` : ""}`;
+  const sentence = isBetter ? `${pair.model} has ${figures}. ${reach}, and ${sureness}.` : `The best of the others, ${pair.model}, has ${figures}.`;
+  const compare = () => {
+    choose(metric, best, model, { open: finding.label, split: finding.label, by: null, left: null, right: null });
+    scrollTo(0, 0);
+  };
+  const rows = others.slice(0, 3).map((other) => ({ label: report.models[other], before, after: values[other] }));
+  const parameters = valueParameters(asked, { before_name: "this model", after_name: "the other model" });
+  const note = element("p.fix", element("b", answer), ` ${sentence} `, button("link.action", compare, "Compare the two"));
+  return panel("Does another model fix it?", note, "dumbbell", rows, parameters);
+}
