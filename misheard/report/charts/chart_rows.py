@@ -1,5 +1,7 @@
 """The rows that charts draw, the same in the report and in a notebook."""
 
+import re
+
 from misheard.queries import wording
 from misheard.queries.answers import Comparison, Weaknesses
 from misheard.queries.marts import Row
@@ -49,10 +51,19 @@ def shapley_rows(
 def speaker_rows(speakers: list[Row], *, named: bool) -> list[Row]:
     return [
         dumbbell_row(
-            row["speaker"] if named else f"Speaker {n}", row["n_utterances"], row["before"], row["after"]
+            _without_long_hash(row["speaker"]) if named else f"Speaker {n}",
+            row["n_utterances"],
+            row["before"],
+            row["after"],
         )
         for n, row in enumerate(speakers, 1)
     ]
+
+
+def _without_long_hash(name: str) -> str:
+    """Its start tells one hash from another. A mere number may differ anywhere."""
+    is_hash = re.fullmatch(r"(?=.{0,11}[a-f])[\da-f-]{24,}", name)
+    return f"{name[:12]}…" if is_hash else name
 
 
 def dumbbell_row(label: str, n_utterances: int, before: float | None, after: float | None) -> Row:

@@ -11,7 +11,7 @@ from misheard_ingest.notes import counted
 from misheard_ingest.readers.cells import GAPS
 
 # Nobody can be recruited for these.
-_UNKNOWN = {*GAPS, "other"} - {"none"}
+_UNKNOWN = {*GAPS, "", "other", "don't know", "not given", "unspecified", "prefer not to say"} - {"none"}
 
 
 def groups(marts: Marts, items: list[Row]) -> list[Row]:

@@ -11,7 +11,7 @@ from misheard.report.sections.word_diffs import ELLIPSIS, shortened
 _MEANINGS = {
     "runaway": "output that repeats itself or runs far past what was said",
     "non_speech": "written where the reference has only fillers, noise or silence",
-    "cut_off": "a long stretch of what was said is missing",
+    "cut_off": "a stretch of what was said is missing",
     "punctuation": 'such as "full stop", written as words',
 }
 _CONTEXT_WORDS = 8

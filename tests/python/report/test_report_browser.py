@@ -1,7 +1,6 @@
 """The report in Chromium. Every test fails on a console error, a dialog or a request for anything else."""
 
 import shutil
-from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +11,7 @@ from conftest import require
 from misheard.queries import answers, wording
 from misheard.queries.marts import Marts
 from misheard.report import charts, limits, write_report
+from report_pages import choose, drawn, opened, spoken
 
 WEAK = f"{studies.ACCENT}={studies.WEAK}"
 
@@ -35,39 +35,6 @@ def hostile(shared_db, tmp_path_factory):
 def small(small_db):
     with Marts(small_db) as marts:
         yield marts
-
-
-@contextmanager
-def opened(browser, file, **options):
-    page, faults = browser.new_page(**options), []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on("request", lambda sent: sent.url.startswith((file.as_uri(), "data:")) or faults.append(sent.url))
-    page.goto(file.as_uri())
-    try:
-        yield drawn(page) if options.get("java_script_enabled", True) else page
-    finally:
-        page.close()
-        assert not faults
-
-
-def drawn(page):
-    page.wait_for_selector("body[aria-busy=false]")
-    return page
-
-
-def choose(page, **labels):
-    for name, label in labels.items():
-        page.select_option(f"#{name.replace('_', '-')}", label=label)
-    return drawn(page)
-
-
-def spoken(page, selector):
-    """What a chart's marks tell a screen reader: each row's label and figure."""
-    return page.eval_on_selector_all(
-        f"{selector} path[aria-label]", "marks => marks.map(mark => mark.ariaLabel)"
-    )
 
 
 def spoken_by(chart):

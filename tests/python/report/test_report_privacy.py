@@ -58,9 +58,9 @@ def test_no_value_of_a_few_people_is_anywhere_in_the_file(marts, tmp_path):
     write_report(marts, tmp_path / "full.html")
     contents = write_report(marts, tmp_path / "plain.html", with_utterances=False)
     full, plain = ((tmp_path / name).read_text(encoding="utf-8") for name in ("full.html", "plain.html"))
-    for secret in ("Vane", "plover", "wren0", "Teasel", 'accent=north"', "low: 7301", "to 7574", "to 97.25"):
+    for secret in ("Vane", "plover", "wren0", "Teasel", 'accent=north"', "low: 7301", "–7574", "–97.2"):
         assert secret in full and secret not in plain
-    assert "accent=northern" in plain and "accent=southern" in plain and "low: up to" in plain
+    assert "accent=northern" in plain and "accent=southern" in plain and "low: under" in plain
     assert contents.n_masked == 20 + 1 + 3 + 2 + 1 and f"<p>{contents}</p>" in plain
     masked, named = (data_in(tmp_path / name)["catalogue"] for name in ("plain.html", "full.html"))
     assert masked["series"] == named["series"] and len(set(masked["labels"])) == len(named["labels"])

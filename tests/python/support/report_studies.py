@@ -114,7 +114,7 @@ def data_in(file):
 LONG = "a-fine-tuned-checkpoint-with-a-name-that-differs-only-at-its-end-"
 
 
-def vendors(folder):
+def vendors(folder, **more):
     """`good` fails the accent north, `twin` has one more error, and `poor` is worse but for north."""
     random, number = np.random.default_rng(0), np.arange(600)
     speaker = number % 60
@@ -142,7 +142,12 @@ def vendors(folder):
         attributes=["accent", "n_words"],
         watch=["accent=northern"],
         min_support=0.05,
+        **more,
     )
+
+
+def released(folder):
+    return vendors(folder, releases=[LONG + name for name in ("good", "twin", "poor")])
 
 
 def vendors_db(shared_db):

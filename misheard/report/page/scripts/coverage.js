@@ -1,6 +1,6 @@
 // What to collect next, and the tables of each attribute's values and of the watched groups.
 
-const FIRST_THIN = 20;
+const FIRST_THIN = 30;
 
 function showCoverage(asked) {
   const { findings = [], coverage } = asked.view ?? {};
@@ -85,4 +85,8 @@ function coverageVerdict({ status, direction, to_collect }) {
   if (status === "confirmed") return element(`span.badge.${direction}`, capitalised(direction));
   if (status === "lead") return element("span", `May be ${direction}`, direction === "worse" && to_collect && element("small", `needs ${to_collect}`));
   return element("span.faint", status === "small" ? "Too few to search" : "No clear difference");
+}
+
+function sizeOf({ n_utterances, n_speakers }) {
+  return counted(n_utterances, "utterance") + (report.unit === "speaker" ? `, ${counted(n_speakers, "speaker")}` : "");
 }

@@ -115,3 +115,32 @@ function who(asked, { speakers }) {
     (rows.length < n_speakers ? ` These ${rows.length} speak most.` : "");
   return panel("Its speakers", note, "dumbbell", rows, dumbbellParameters(asked, "this speaker, in this group"));
 }
+
+// A finding's panel: whether the best of the other models closes the gap, and how sure that is.
+function otherModels(asked, finding) {
+  const { metric, model } = asked.place;
+  const { values, behind } = (!asked.isPair && figuresOfFinding(asked, finding)) || {};
+  const others = values ? bestOf(asked, rivalsOf(asked), values).filter((other) => other !== model) : [];
+  if (!others.length) return null;
+  const [best, before, overall] = [others[0], values[model], asked.metric.by_group[0].values[model]];
+  const pair = question(metric, best, model);
+  const tested = [pair.view?.coverage, pair.view?.watched].flat().find((row) => row?.label === finding.label);
+  const isFinding = pair.view?.findings.some(({ label, is_confirmed }) => is_confirmed && label === finding.label);
+  const isClear = behind?.includes(model) || tested?.status === "confirmed" || isFinding;
+  const isBetter = improvement(values[best] - before, asked.metric) > 0;
+  const closes = improvement(values[best] - overall, asked.metric) >= 0;
+  const answers = closes ? ["Yes.", "Perhaps."] : ["In part.", "At best in part."];
+  const answer = isBetter ? answers[isClear ? 0 : 1] : "No.";
+  const figures = `${valueText(values[best], asked.metric)} here, against ${valueText(before, asked.metric)}`;
+  const sureness = `${isClear ? "a clear gain" : "a gain that is not confirmed"}${tested ? ` (95% interval: ${tested.interval})` : ""}`;
+  const reach = `That ${closes ? "reaches" : "is still short of"} this model's overall ${valueText(overall, asked.metric)}`;
+  const sentence = isBetter ? `${pair.model} has ${figures}: ${sureness}. ${reach}.` : `The best of the others, ${pair.model}, has ${figures}.`;
+  const compare = () => {
+    choose(metric, best, model, { open: finding.label, split: finding.label, by: null, left: null, right: null });
+    scrollTo(0, 0);
+  };
+  const rows = others.slice(0, 3).map((other) => ({ label: report.models[other], before, after: values[other] }));
+  const parameters = valueParameters(asked, { before_name: "this model", after_name: "the other model" });
+  const note = element("p.fix", element("b", answer), ` ${sentence} `, button("link.action", compare, "Compare the two"));
+  return panel("Does another model fix it?", note, "dumbbell", rows, parameters);
+}

@@ -36,6 +36,7 @@ function showHistory(asked) {
   if (byId("history").hidden) return;
   byId("history-verdict").textContent = history.verdict;
   byId("history-note").textContent =
+    (asked.metric.spelled_out ? `${asked.metric.name} is the ${asked.metric.spelled_out}. ` : "") +
     (history.groups.length ? "A group's dot is filled where it is a confirmed weakness. " : "") +
     (history.is_one_test_set ? "" : "The test set differs between releases, so a line can move for that reason alone.");
   draw(byId("history-chart"), "history", history.points, valueParameters(asked));
@@ -78,15 +79,17 @@ function showGrid(asked) {
     showGrid(asked);
   };
   const found = (asked.view?.findings ?? []).filter(({ is_confirmed }) => is_confirmed).map((finding) => figuresOfFinding(asked, finding));
-  const largest = singles.filter(({ is_frequent }) => is_frequent).sort((a, b) => b.n_utterances - a.n_utterances);
-  const first = new Map([...found.filter(Boolean), ...largest].map((group) => [group.label, group]));
-  const kept = new Set([...first.keys()].slice(0, FIRST_GROUPS));
-  const groups = attribute
-    ? singles.filter((group) => group.attribute === attribute)
-    : [...new Map([...found.filter(Boolean), ...singles].map((group) => [group.label, group])).values()].filter(({ label }) => kept.has(label));
+  const groups = attribute ? singles.filter((group) => group.attribute === attribute) : firstGroups(found.filter(Boolean), singles);
   const columns = [["Group", "text"], ["Best", "text"], ...models.map((model) => [breakable(report.models[model]), "model"])];
   const everyone = { label: labels[EVERYONE], ...asked.metric.by_group[0] };
   byId("grid").replaceChildren(table(columns, [everyone, ...groups].map((group) => gridRow(asked, models, group))));
+}
+
+// The findings, then the largest groups in their attributes' order.
+function firstGroups(found, singles) {
+  const others = singles.filter((group) => group.is_frequent && !found.some(({ label }) => label === group.label));
+  const largest = [...others].sort((a, b) => b.n_utterances - a.n_utterances).slice(0, FIRST_GROUPS);
+  return [...found, ...others.filter((group) => largest.includes(group))];
 }
 
 function bestOf(asked, models, values) {
@@ -102,39 +105,8 @@ function gridRow(asked, models, group) {
     element(model === best ? "span.best" : tied.includes(model) ? "span.tied" : "span", valueText(values[model], asked.metric)),
   );
   return [
-    element("span", breakable(label), group.n_utterances && element("small", sizeOf(group))),
+    element("span", breakable(label), group.n_speakers > 0 && element("small", counted(group.n_speakers, report.unit))),
     best === undefined ? null : element("span", element("b", breakable(report.models[best])), note && element("small", note)),
     ...cells,
   ];
-}
-
-function sizeOf({ n_utterances, n_speakers }) {
-  return counted(n_utterances, "utterance") + (report.unit === "speaker" ? `, ${counted(n_speakers, "speaker")}` : "");
-}
-
-// A finding's panel: whether the best of the other models closes the gap, and how sure that is.
-function otherModels(asked, finding) {
-  const { metric, model } = asked.place;
-  const values = asked.isPair ? null : figuresOfFinding(asked, finding)?.values;
-  const others = values ? bestOf(asked, rivalsOf(asked), values).filter((other) => other !== model) : [];
-  if (!others.length) return null;
-  const [best, before, overall] = [others[0], values[model], asked.metric.by_group[0].values[model]];
-  const pair = question(metric, best, model);
-  const tested = [pair.view?.coverage, pair.view?.watched].flat().find((row) => row?.label === finding.label);
-  const isConfirmed = tested?.status === "confirmed" || pair.view?.findings.some(({ label, is_confirmed }) => is_confirmed && label === finding.label);
-  const isBetter = improvement(values[best] - before, asked.metric) > 0;
-  const closes = improvement(values[best] - overall, asked.metric) >= 0;
-  const answer = !isBetter ? "No." : !isConfirmed ? "Perhaps." : closes ? "Yes." : "In part.";
-  const figures = `${valueText(values[best], asked.metric)} here, against ${valueText(before, asked.metric)}`;
-  const reach = `That ${closes ? "reaches" : "is still short of"} this model's overall ${valueText(overall, asked.metric)}`;
-  const sureness = `the gain is ${isConfirmed ? "" : "not "}confirmed${tested ? ` (95% interval of the change: ${tested.interval})` : ""}`;
-  const sentence = isBetter ? `${pair.model} has ${figures}. ${reach}, and ${sureness}.` : `The best of the others, ${pair.model}, has ${figures}.`;
-  const compare = () => {
-    choose(metric, best, model, { open: finding.label, split: finding.label, by: null, left: null, right: null });
-    scrollTo(0, 0);
-  };
-  const rows = others.slice(0, 3).map((other) => ({ label: report.models[other], before, after: values[other] }));
-  const parameters = valueParameters(asked, { before_name: "this model", after_name: "the other model" });
-  const note = element("p.fix", element("b", answer), ` ${sentence} `, button("link.action", compare, "Compare the two"));
-  return panel("Does another model fix it?", note, "dumbbell", rows, parameters);
 }
