@@ -132,7 +132,7 @@ def vendors(folder, **more):
     table["poor"] = heard(np.where(accent == "north", 0.02, 0.5))
     table["good"] = heard(np.where(accent == "north", 0.4, 0.05))
     table["twin"] = table.good.mask(number == 0, table.good + " okapi")
-    table.loc[number < 12, "poor"] = "okapi " * 40
+    table.loc[20:31, "poor"] = "okapi " * 40
     table.loc[599, ["poor", "good", "twin"]] = table.reference[599].replace(said[599][0], "quagga", 1)
     return write_study(
         folder,
