@@ -7,6 +7,8 @@ from misheard.queries.marts import Metric, Row
 ABSENT = "n/a"
 TINY = "under 0.1 points"
 TOO_FEW = "too few speakers"
+_TOO_WIDE = "too wide to tell"
+_MANY_SPEAKERS = 10  # with as many, an interval is absent for its width
 _NO_INTERVAL = f"too little data: {TOO_FEW} for an interval"
 _NAMES = {"wer": "WER", "cer": "CER", "estimated_wer": "estimated WER"}
 _LONG_NAMES = {
@@ -62,8 +64,12 @@ def points(number: float | None, metric: Metric, decimals: int = 1) -> str:
     return ABSENT if number is None else change(number, metric, decimals) + notation(metric).change_unit
 
 
-def interval(low: float | None, high: float | None, metric: Metric) -> str:
-    return TOO_FEW if low is None or high is None else f"{change(low, metric)} to {change(high, metric)}"
+def interval(row: Row, metric: Metric, of: str = "ci") -> str:
+    """From the row's columns `ci_low` and `ci_high`, or another such pair."""
+    low, high = row[f"{of}_low"], row[f"{of}_high"]
+    if low is None or high is None:
+        return _TOO_WIDE if (row.get("n_speakers") or 0) >= _MANY_SPEAKERS else TOO_FEW
+    return f"{change(low, metric)} to {change(high, metric)}"
 
 
 def direction(difference: float | None, metric: Metric) -> str:
@@ -94,8 +100,8 @@ def value_range(row: Row, metric: Metric) -> str:
 
 def change_range(row: Row, metric: Metric) -> str:
     """How sure a row's divergence or gain is."""
-    low, high = row["ci_low"], row["ci_high"]
-    return _NO_INTERVAL if low is None or high is None else f"95% interval {interval(low, high, metric)}"
+    span = interval(row, metric)
+    return {TOO_FEW: _NO_INTERVAL, _TOO_WIDE: f"the interval is {span}"}.get(span, f"95% interval {span}")
 
 
 def performance(row: Row, metric: Metric) -> str:

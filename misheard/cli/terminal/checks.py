@@ -26,7 +26,7 @@ def show_check(check: ReleaseCheck, caveats: list[str]) -> None:
         [
             text(row["verdict"], COLOURS["worse"] if row["verdict"] == "fail" else ""),
             wording.change(row["harm"], metric),
-            wording.interval(row["harm_low"], row["harm_high"], metric),
+            wording.interval(row, metric, "harm"),
             wording.change(row["harm_bound"], metric),
             f"{row['n_speakers']:,}",
             _label(row, check),

@@ -31,7 +31,7 @@ def show_comparison(comparison: Comparison, causes: Causes, caveats: list[str], 
         [
             text(kind, colours.get(kind, "")),
             _change(row["gain"], metric),
-            wording.interval(row["ci_low"], row["ci_high"], metric),
+            wording.interval(row, metric),
             f"{row['n_speakers']:,}",
             subgroup_with_reason(row),
         ]

@@ -35,7 +35,7 @@ def show_weaknesses(found: Weaknesses, limit: int, unit: str, remarks: Sequence[
             text(kind, COLOURS.get(kind, "")),
             wording.value(row["metric_value"], metric),
             wording.change(row["divergence"], metric),
-            wording.interval(row["ci_low"], row["ci_high"], metric),
+            wording.interval(row, metric),
             wording.change(row["potential"], metric).lstrip("+") if row.get("potential") else "",
             f"{row['n_speakers']:,}",
             row.get("hard_for") or "",

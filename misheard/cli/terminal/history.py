@@ -72,7 +72,7 @@ def _show_groups(history: History, limit: int) -> None:
 def _change(row: Row, metric: Metric) -> list[str]:
     if row["change"] is None:
         return ["", ""]
-    return [wording.change(row["change"], metric), wording.interval(row["ci_low"], row["ci_high"], metric)]
+    return [wording.change(row["change"], metric), wording.interval(row, metric)]
 
 
 def _harm(row: Row, metric: Metric) -> str:

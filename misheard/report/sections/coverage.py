@@ -68,7 +68,7 @@ def worded(row: Row, question: Question, unit: str) -> Row:
         "n_speakers": row["n_speakers"],
         "value": wording.value(row["metric_value" if question.old is None else "value_to"], metric),
         "change": wording.change(difference, metric),
-        "interval": wording.interval(row["ci_low"], row["ci_high"], metric),
+        "interval": wording.interval(row, metric),
         "direction": wording.direction(difference, metric),
         "status": status,
         "to_collect": to_collect(row, unit),
