@@ -44,6 +44,8 @@ def spoken_by(chart):
 
 def test_hostile_names_stay_text_and_audio_plays(browser, hostile):
     with opened(browser, hostile) as page:
+        assert page.inner_text("#ranking h2").startswith(f"{studies.NEW} is best")
+        choose(page, model=studies.OLD)
         assert page.inner_text("h1").startswith(f"{studies.OLD} is worse for {WEAK} (WER")
         assert WEAK in page.text_content("#findings-chart svg")
         assert "<i>okapi</i>" in page.inner_text(".example ins >> nth=0")
@@ -100,7 +102,7 @@ def test_the_page_shows_what_the_marts_and_the_python_charts_do(browser, small, 
                 if old
                 else answers.weaknesses(small, model, metric)
             )
-            assert page.inner_text("h1") == answer.verdict
+            assert page.inner_text("h1") == small.bins.shown(answer.verdict)
             choose(page, split_subgroup=group, split_attribute="gender")
             left, right = (page.inner_text(f"#{side}-subgroup option:checked") for side in ("left", "right"))
             first = page.inner_text(".finding[open] .label")
@@ -116,7 +118,9 @@ def test_the_page_shows_what_the_marts_and_the_python_charts_do(browser, small, 
                 "#side-by-side-chart": charts.side_by_side(small, left, right, model, old=old),
                 "#global-chart": charts.global_shapley(small, *([(old, model)] if old else [])),
             }.items():
-                assert sorted(spoken(page, selector)) == sorted(spoken_by(chart)) != []
+                assert (
+                    sorted(spoken(page, selector)) == sorted(spoken_by(chart.with_ranges(small.bins))) != []
+                )
 
         page.fill("#search", "male CALL")
         rows = [row.split("\t") for row in page.locator("#subgroup-table tbody tr").all_inner_texts()]
@@ -125,7 +129,8 @@ def test_the_page_shows_what_the_marts_and_the_python_charts_do(browser, small, 
         """)
         assert 1 < len(rows) < 15
         assert {label.strip(): (int(n), after) for label, n, _, after, _ in rows} == {
-            row["subgroup"]: (row["n_utterances"], wording.value(row["value_to"], metric)) for row in expected
+            small.bins.shown(row["subgroup"]): (row["n_utterances"], wording.value(row["value_to"], metric))
+            for row in expected
         }
         page.click("#subgroup-table button >> nth=0")
         assert drawn(page).inner_text("#split-subgroup option:checked") == rows[0][0].strip()
@@ -146,6 +151,7 @@ def test_what_does_not_fit_is_said_to_be_left_out(browser, small, tmp_path, monk
     for limit, value in {"CATALOGUE_NUMBERS": 100, "DETAILED_VIEWS": 1, "COVERAGE_ROWS": 3}.items():
         monkeypatch.setattr(limits, limit, value)
     monkeypatch.setattr(limits, "VERDICT_BYTES", 1)
+    monkeypatch.setattr("misheard.report.writing._first_model", lambda *_: "old")  # which has findings
     write_report(small, tmp_path / "a.html")
     with opened(browser, tmp_path / "a.html") as page:
         assert f"of the {small.info['n_subgroups']} subgroups" in page.inner_text("#subgroups .lede")
@@ -169,7 +175,7 @@ def test_the_address_holds_the_whole_view(browser, small, tmp_path):
     write_report(small, file := tmp_path / "a.html")
     with opened(browser, file) as page:
         first = view_of(page)
-        choose(page, model="new")
+        choose(page, model="old")
         second = view_of(page)
         page.go_back()
         assert view_of(page) == first != second
@@ -186,7 +192,7 @@ def test_the_address_holds_the_whole_view(browser, small, tmp_path):
         page.goto("about:blank")
         page.go_back()
         assert view_of(page) == view
-        page.goto(f"{file.as_uri()}#model=gone&old=old&split=x%3Dy&rows=many&metric=%")
+        page.goto(f"{file.as_uri()}#model=gone&old=new&split=x%3Dy&rows=many&metric=%")
         assert view_of(page) == first
         page.goto("about:blank")
         page.goto(link)
@@ -226,6 +232,7 @@ def test_a_finding_outside_the_pages_subgroups_is_still_explained(browser, small
     monkeypatch.setattr(limits, "CATALOGUE_NUMBERS", 0)
     write_report(small, tmp_path / "a.html")
     with opened(browser, tmp_path / "a.html") as page:
+        choose(page, model="old")
         chart = charts.shapley(small, label := page.inner_text(".finding[open] .label"), "old")
         assert spoken(page, ".finding[open] .panel:has-text('What drives it')") == spoken_by(chart) != []
         [gain] = small.rows("from subgroup_gain where model_to = 'new' and subgroup = ?", label)
