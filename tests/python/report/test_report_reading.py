@@ -73,7 +73,7 @@ def test_a_finding_says_whether_another_model_fixes_it_and_leads_to_the_comparis
         page.click(".finding[open] >> text=Compare the two")
         assert drawn(page).inner_text("#question") == f"Is {POOR} (new) better than {GOOD} (old)?"
         assert [page.inner_text(f"#{name}-role") for name in ("model", "old")] == ["New", "Old"]
-        assert page.inner_text(".finding[open] .label") == "accent=north"
+        assert re.search(r"For accent=north\n.* → .*\n.* points better", page.inner_text("#tiles"))
         assert f"{POOR} (new) against {GOOD} (old)" in page.title()
         choose(page, model=TWIN, old=GOOD)
         text = page.text_content("main")

@@ -8,13 +8,25 @@ function showVerdict(asked) {
   byId("estimate-badge").hidden = !asked.metric.is_estimate;
   byId("verdict-text").replaceChildren(...withSubgroupsMarked(view?.verdict ?? "This verdict is not in this file.", view));
   byId("tiles").replaceChildren(
-    ...(view?.tiles ?? []).map(([heading, figure, note]) =>
+    ...[...(view?.tiles ?? []), ...followedTiles(asked)].map(([heading, figure, note]) =>
       element("div", element("dt", heading), element("dd", figure), element("dd.note", note)),
     ),
   );
   byId("terms").textContent = termsIn(asked, byId("tiles").textContent + (view?.caveats ?? []).join());
   byId("caveats").hidden = !view?.caveats.length;
   byId("caveats").replaceChildren(...(view?.caveats ?? []).map((text) => element("li", text)));
+}
+
+// The old model's finding that led the reader to this pair, which need not be among the pair's own.
+function followedTiles(asked) {
+  if (!asked.isPair || areApart(asked.place)) return [];
+  const { metric, model, old } = asked.place;
+  const alone = question(metric, old, null);
+  const finding = alone.view?.findings.find(({ label }) => label === address().get("about"));
+  const values = finding && figuresOfFinding(alone, finding)?.values;
+  if (!values) return [];
+  const figures = [old, model].map((place) => valueText(values[place], asked.metric)).join(" → ");
+  return [[`For ${finding.label}`, figures, changeText(minus(values[model], values[old]), asked.metric)]];
 }
 
 function termsIn({ metric }, text) {
@@ -136,7 +148,7 @@ function otherModels(asked, finding) {
   const reach = `That ${closes ? "reaches" : "is still short of"} this model's overall ${valueText(overall, asked.metric)}`;
   const sentence = isBetter ? `${pair.model} has ${figures}: ${sureness}. ${reach}.` : `The best of the others, ${pair.model}, has ${figures}.`;
   const compare = () => {
-    choose(metric, best, model, { open: finding.label, split: finding.label, by: null, left: null, right: null });
+    choose(metric, best, model, { about: finding.label, open: finding.label, split: finding.label, by: null, left: null, right: null });
     scrollTo(0, 0);
   };
   const rows = others.slice(0, 3).map((other) => ({ label: report.models[other], before, after: values[other] }));
