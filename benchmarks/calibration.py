@@ -182,7 +182,7 @@ def coverage(case: Case, n_runs: int) -> pd.Series:
     for random, corpus in case.runs(n_runs, "coverage"):
         rows = simulated.statistics(corpus, outcomes(random, corpus, case), case.kind)
         for row in rows[
-            (rows.role != "finding") & ((rows.series_id == 1) | (rows.baseline_id == 1))
+            rows.role.isin(["overall", "item"]) & ((rows.series_id == 1) | (rows.baseline_id == 1))
         ].itertuples():
             is_gain = row.baseline_id == 1
             if row.role == "overall":

@@ -6,6 +6,7 @@ with by_id as (
         item_ids
     from {{ ref('int_subgroups') }}
     where subgroup_id = of_subgroup or subgroup = of_subgroup
+    qualify if(count(*) over () > 1, error('That is the label of several subgroups. Give a subgroup_id.'), true)
     union all
     select distinct
         ranges as label,

@@ -97,7 +97,7 @@ def test_a_label_of_two_subgroups_is_not_guessed(ask, tmp_path):
     table["channel"] = table.channel.replace("studio", "call, noise=noisy")
     db = built(tmp_path, table)
     assert "several subgroups" in ask(f"explain '{WEAK}'", 2, db=db)
-    assert "More than one row" in ask(f"sql \"from subgroup_utterances('{WEAK}')\"", 2, db=db)
+    assert "several subgroups" in ask(f"sql \"from subgroup_utterances('{WEAK}')\"", 2, db=db)
 
 
 def test_compare_fits_one_screen(ask, artie_db):
@@ -121,7 +121,7 @@ def test_sql(ask, small_db):
         ("top --model odl", "'old'"),
         ("top --metric wer", "has no metric 'wer'"),
         ("explain noise=loud", "has no item 'noise=loud'"),
-        ("explain noise=noisy noise=quiet", "fewer than 30 utterances"),
+        ("explain noise=noisy noise=quiet", "No utterance is in"),
         ("compare old old", "Name two different ones"),
         ("check old new --tolerance 2", "0.01 is one point"),
         ("sql 'from finding'", "findings"),
