@@ -32,9 +32,9 @@
             attribute,
             attribute_value,
             item,
-            if(upper_edge is null, attribute_value, null) as category,
+            case when upper_edge is null then attribute_value end as category,
             lag(upper_edge, 1, '-inf') over by_value as above,
-            if(lead(upper_edge) over by_value is null, 'inf', upper_edge) as at_most
+            case when lead(upper_edge) over by_value is null then 'inf' else upper_edge end as at_most
         from {{ ref('int_items') }}
         window by_value as (partition by attribute_id order by upper_edge nulls last)
         union all by name

@@ -37,7 +37,7 @@ models:
       - {name: item, description: "{{ doc('item') }}"}
       - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
       - {name: metric_value, description: "{{ doc('metric_value') }}"}
-      - {name: value_from, description: "old_model's value in the group, or NULL."}
+      - {name: value_from, description: "{{ doc('value_from') }}"}
 
   - name: subgroup_conditions
     description: >-
@@ -118,7 +118,6 @@ models:
       - {name: harm_bound, description: "The most that the harm can be, with 95% confidence."}
       - {name: group_tolerance, description: "A watched group's own tolerance, or else the check's."}
       - {name: is_watched, description: True for a group under the study's `watch`.}
-      - name: further_speakers
-        description: For an inconclusive group, about how many more speakers would decide it if the harm is as it looks.
+      - {name: further_speakers, description: "{{ doc('further_speakers') }}"}
       - name: passing_tolerance
         description: "The same in every row: the least tolerance at which the check passes. NULL if there is none."

@@ -5,7 +5,7 @@
 with series as (
     select
         *,
-        if(model = of_model, 1, -1) as sign,
+        case when model = of_model then 1 else -1 end as sign,
         count(distinct cover_series_id) over () = 1 as is_same_cover
     from {{ ref('int_series') }}
     where model in (of_model, old_model) and metric = {{ chosen_metric('of_metric') }}
@@ -16,7 +16,9 @@ asked as materialized (
         asked.*,
         attributes.attribute_id,
         items.item_id,
-        if((select bool_and(series.is_same_cover) from series), subgroups.subgroup_index, null) as subgroup_index,
+        case
+            when (select bool_and(series.is_same_cover) from series) then subgroups.subgroup_index
+        end as subgroup_index,
         1 << cast(row_number() over (order by asked.item) - 1 as integer) as bit
     from {{ ref('subgroup_conditions') }}(of_subgroup) as asked
     left join {{ ref('stg_attributes') }} as attributes using (attribute)
@@ -48,7 +50,7 @@ conditions as (
 masks as (
     select
         wide.utterance_index,
-        bit_or(if({{ meets(ref('stg_attributes')) }}, conditions.bit, 0)) as mask
+        bit_or(case when {{ meets(ref('stg_attributes')) }} then conditions.bit else 0 end) as mask
     from conditions
     cross join {{ ref('stg_utterance_attributes') }} as wide
     group by wide.utterance_index
@@ -119,7 +121,7 @@ worked_out as (
 contributions as (
     select * from stored
     union all
-    select * replace (if(metric_value is null, null, shapley) as shapley) from worked_out
+    select * replace (case when metric_value is null then null else shapley end as shapley) from worked_out
     where n_utterances > 0
 )
 
@@ -131,7 +133,7 @@ select
     asked.subgroup,
     asked.attribute,
     asked.attribute_value,
-    if(count(contributions.shapley) = count(*), sum(series.sign * contributions.shapley), null) as shapley,
+    case when count(contributions.shapley) = count(*) then sum(series.sign * contributions.shapley) end as shapley,
     asked.item,
     cast(any_value(contributions.n_utterances) as bigint) as n_utterances,
     any_value(contributions.metric_value) filter (where series.sign = 1) as metric_value,
@@ -140,5 +142,5 @@ from contributions
 inner join asked using (bit)
 inner join series using (series_id)
 group by series.metric, asked.subgroup_id, asked.subgroup, asked.attribute, asked.attribute_value, asked.item
-having count(*) = if(old_model is null, 1, 2)
+having count(*) = case when old_model is null then 1 else 2 end
 order by abs(sum(series.sign * contributions.shapley)) desc, asked.attribute asc

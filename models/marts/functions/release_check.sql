@@ -23,8 +23,8 @@ checked as (
                 -- One of very many, so both its own interval and Bonferroni's bound must show the harm.
                 when 'rare pair'
                     then
-                        if(better_sign > 0, 0 - ci_high, ci_low) > tolerance
-                        and if(better_sign > 0, 0 - likely_high, likely_low) > tolerance
+                        case when better_sign > 0 then 0 - ci_high else ci_low end > tolerance
+                        and case when better_sign > 0 then 0 - likely_high else likely_low end > tolerance
             end
         )
     union all by name
@@ -56,11 +56,17 @@ harms as (
         coalesce(n_utterances, 0) as n_utterances,
         coalesce(n_speakers, 0) as n_speakers,
         0 - improvement as harm,
-        if(better_sign > 0, 0 - ci_high, ci_low) as harm_low,
-        if(better_sign > 0, 0 - ci_low, ci_high) as harm_high,
-        if(better_sign > 0, 0 - safe_low, safe_high) as harm_bound,
-        greatest(if(better_sign > 0, 0 - likely_high, likely_low), if(require = 'all', harm_low, null)) as likely_harm,
-        greatest(if(better_sign > 0, 0 - sure_high, sure_low), if(is_significant, harm, null)) as confirmed_harm,
+        case when better_sign > 0 then 0 - ci_high else ci_low end as harm_low,
+        case when better_sign > 0 then 0 - ci_low else ci_high end as harm_high,
+        case when better_sign > 0 then 0 - safe_low else safe_high end as harm_bound,
+        greatest(
+            case when better_sign > 0 then 0 - likely_high else likely_low end,
+            case when require = 'all' then harm_low end
+        ) as likely_harm,
+        greatest(
+            case when better_sign > 0 then 0 - sure_high else sure_low end,
+            case when is_significant then harm end
+        ) as confirmed_harm,
         coalesce(own_tolerance, tolerance) as group_tolerance,
         role = 'item' and not is_frequent as is_small,
         role in ('overall', 'watched') or case require
@@ -83,9 +89,15 @@ judged as (
             when is_small then 'too small'
             else 'unproven'
         end as verdict,
-        greatest(0, confirmed_harm, if(is_required, coalesce(harm_bound, 'inf'), likely_harm)) as least_tolerance,
+        greatest(0, confirmed_harm, case
+            when is_required then coalesce(harm_bound, 'inf')
+            else likely_harm
+        end) as least_tolerance,
         -- The bound is 1.7 standard errors away. Four times in five, a pass needs 2.5 and a confirmed harm 4.1.
-        (if(harm < group_tolerance, 2.5 / (group_tolerance - harm), 4.1 / harm) * (harm_bound - harm) / 1.7) ** 2
+        (case
+            when harm < group_tolerance then 2.5 / (group_tolerance - harm)
+            else 4.1 / harm
+        end * (harm_bound - harm) / 1.7) ** 2
             as times_the_data
     from harms
 )
@@ -113,7 +125,8 @@ select
     end as further_speakers,
     nullif(max(case
         when own_tolerance is null then least_tolerance
-        else if(verdict = 'pass', 0e0, 'inf')
+        when verdict = 'pass' then 0e0
+        else 'inf'
     end) over (), 'inf') as passing_tolerance
 from judged
 order by

@@ -6,7 +6,11 @@ with by_id as (
         item_ids
     from {{ ref('int_subgroups') }}
     where subgroup_id = of_subgroup or subgroup = of_subgroup
-    qualify if(count(*) over () > 1, error('That is the label of several subgroups. Give a subgroup_id.'), true)
+    qualify
+        case
+            when count(*) over () > 1 then error('That is the label of several subgroups. Give a subgroup_id.')
+            else true
+        end
     union all
     select distinct
         ranges as label,
@@ -42,7 +46,8 @@ conditions as (
 ),
 
 named as (
-    select {{ named_by_conditions() }}
+    select
+        {{ named_by_conditions() }}
     from conditions
 )
 

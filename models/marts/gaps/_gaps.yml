@@ -17,22 +17,22 @@ models:
       - {name: divergence, description: "{{ doc('divergence') }}"}
       - name: adjusted_divergence
         description: The divergence with the other attributes held equal. NULL if they cannot be.
-      - {name: ci_low, description: "The lower end of adjusted_divergence's 95% interval, across speakers."}
-      - {name: ci_high, description: Its upper end.}
-      - {name: reason, description: "Why there is no interval, or no estimate. Otherwise NULL."}
+      - {name: ci_low, description: "{{ doc('ci_low') }}"}
+      - {name: ci_high, description: "{{ doc('ci_high') }}"}
+      - {name: reason, description: "{{ doc('reason') }}"}
 
   - name: mixed_up_with
     description: >-
       mixed_up_with(of_model, of_subgroup, of_metric := null): one row for each item of another attribute that
       a subgroup holds far more of than the rest does. Those that account for most of its gap come first.
 
-          from mixed_up_with('old', 'noise=noisy')
+          from mixed_up_with('old', 'site=b')
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: metric, description: "{{ doc('metric') }}"}
       - {name: attribute, description: "{{ doc('attribute') }}"}
       - {name: attribute_value, description: "{{ doc('attribute_value') }}"}
-      - {name: item, description: "The two together, as in `mic=phone`."}
+      - {name: item, description: "{{ doc('item') }}"}
       - {name: share_inside, description: The share of the subgroup's scored utterances that have the item.}
       - {name: share_outside, description: The share of the other scored utterances that have it.}
       - name: explained_divergence
@@ -49,14 +49,14 @@ models:
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: metric, description: "{{ doc('metric') }}"}
-      - {name: metric_value, description: The metric in the first subgroup.}
+      - {name: metric_value, description: "{{ doc('metric_value') }}"}
       - {name: other_value, description: The metric in the other.}
-      - {name: n_speakers, description: The first subgroup's scored speakers.}
+      - {name: n_speakers, description: "{{ doc('n_speakers') }}"}
       - {name: other_speakers, description: The other's.}
-      - {name: difference, description: metric_value minus other_value.}
-      - {name: ci_low, description: "The lower end of the difference's 95% interval, across speakers."}
-      - {name: ci_high, description: Its upper end.}
+      - {name: difference, description: "{{ doc('difference') }}"}
+      - {name: ci_low, description: "{{ doc('ci_low') }}"}
+      - {name: ci_high, description: "{{ doc('ci_high') }}"}
       - {name: ratio, description: metric_value over other_value. NULL if that is 0 or either is negative.}
       - {name: ratio_low, description: The lower end of the ratio's 95% interval. NULL if either value is 0.}
       - {name: ratio_high, description: Its upper end.}
-      - {name: reason, description: Why there are no intervals. Otherwise NULL.}
+      - {name: reason, description: "{{ doc('reason') }}"}

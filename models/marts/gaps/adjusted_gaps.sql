@@ -17,7 +17,7 @@ select
     fitted.ci_low,
     fitted.ci_high,
     case fitted.doubt
-        when 'few_speakers' then if(study.has_speakers, 'too few speakers', 'too few utterances')
+        when 'few_speakers' then case when study.has_speakers then 'too few speakers' else 'too few utterances' end
         when 'few_recordings' then 'too few recordings'
         when 'rare' then 'too rare among so many values'
         when 'inseparable' then 'it cannot be told apart from ' || closest.attribute

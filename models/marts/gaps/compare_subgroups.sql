@@ -25,7 +25,10 @@ terms as (
         scores.numerator,
         scores.denominator,
         everyone.recording,
-        if(everyone.speaker is null, ~hash(everyone.utterance_id), hash(everyone.speaker)) as speaker_key
+        case
+            when everyone.speaker is null then ~hash(everyone.utterance_id)
+            else hash(everyone.speaker)
+        end as speaker_key
     from members
     inner join {{ ref('stg_utterances') }} as everyone using (utterance_id)
     inner join {{ ref('int_scores') }} as scores using (utterance_index)
@@ -46,7 +49,10 @@ clusters as (
     select
         units.unit,
         terms.side,
-        if(units.unit = 'recordings' and terms.recording is not null, hash(terms.recording, 0), terms.speaker_key)
+        case
+            when units.unit = 'recordings' and terms.recording is not null then hash(terms.recording, 0)
+            else terms.speaker_key
+        end
             as cluster_key,
         sum(terms.numerator) as numerator,
         sum(terms.denominator) as denominator
@@ -60,7 +66,7 @@ sides as (
         unit,
         side,
         sum(denominator) as weight,
-        if(weight > 0, sum(numerator) / weight, null) as rate,
+        case when weight > 0 then sum(numerator) / weight end as rate,
         count(*) filter (where denominator != 0) as n_clusters,
         {{ ratio('weight ** 2', 'sum(denominator ** 2)') }} as n_effective
     from clusters
@@ -127,17 +133,17 @@ compared as (
         one.n_clusters as n_speakers,
         other.n_clusters as other_speakers,
         one_value - other_value as difference,
-        if(one_value >= 0 and other_value > 0, one_value / other_value, null) as ratio,
+        case when one_value >= 0 and other_value > 0 then one_value / other_value end as ratio,
         series.kind not in ('mean', 'estimated_wer') as counts_errors,
-        if(series.kind != 'mean' and (series.higher_is_better or series.is_binary), 1, null) as bound,
+        case when series.kind != 'mean' and (series.higher_is_better or series.is_binary) then 1 end as bound,
         -- Seeing no error in n tries still allows a true rate of 3.7 / n.
-        if(counts_errors, 3.69 / least(one.weight, other.weight), 0) as least_margin,
+        case when counts_errors then 3.69 / least(one.weight, other.weight) else 0 end as least_margin,
         greatest(widest.of_difference, least_margin) as margin,
         greatest(widest.of_log_ratio, least_margin) as log_margin,
         case
             when difference is null then 'the metric has no value here'
             when counts_errors and margin > greatest(0.5, abs(difference)) or not widest.has_speakers
-                then if(study.has_speakers, 'too few speakers', 'too few utterances')
+                then case when study.has_speakers then 'too few speakers' else 'too few utterances' end
             when not widest.has_enough then 'too few recordings'
         end as reason
     from series
@@ -155,10 +161,10 @@ select
     n_speakers,
     other_speakers,
     difference,
-    if(reason is null, greatest(difference - margin, -bound), null) as ci_low,
-    if(reason is null, least(difference + margin, bound), null) as ci_high,
+    case when reason is null then greatest(difference - margin, -bound) end as ci_low,
+    case when reason is null then least(difference + margin, bound) end as ci_high,
     ratio,
-    if(reason is null and ratio > 0 and log_margin < 10, ratio / exp(log_margin), null) as ratio_low,
-    if(ratio_low is not null, ratio * exp(log_margin), null) as ratio_high,
+    case when reason is null and ratio > 0 and log_margin < 10 then ratio / exp(log_margin) end as ratio_low,
+    case when ratio_low is not null then ratio * exp(log_margin) end as ratio_high,
     reason
 from compared

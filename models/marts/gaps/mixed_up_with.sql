@@ -56,9 +56,9 @@ compared as (
         sides.attribute,
         sides.attribute_value,
         sides.item,
-        sum(if(sides.is_inside, sides.utterance_share, 0)) as share_inside,
-        sum(if(sides.is_inside, 0, sides.utterance_share)) as share_outside,
-        sum(if(sides.is_inside, sides.weight_share, 0))
+        sum(case when sides.is_inside then sides.utterance_share else 0 end) as share_inside,
+        sum(case when sides.is_inside then 0 else sides.utterance_share end) as share_outside,
+        sum(case when sides.is_inside then sides.weight_share else 0 end)
         - {{ ratio('sum(sides.denominator)', 'any_value(series.denominator)') }} as excess_weight,
         -- The item's effect is measured within each side, so that the group's own gap is no part of it.
         {{ ratio(

@@ -2,6 +2,7 @@ models:
   - name: class_performance
     description: >-
       One row for each classifier, field and class that is true or predicted at least once, however rarely.
+      `kind`: `label` for the whole label, `part` for one of several label columns, `slot` for a type of slot.
 
           select class, n_true, f1, mistaken_for from class_performance
           where model = 'old' and kind = 'label' order by f1 limit 10
@@ -9,8 +10,7 @@ models:
       - unique_key: {arguments: {columns: [model, kind, field, class]}}
     columns:
       - {name: model, description: "{{ doc('model') }}"}
-      - name: kind
-        description: "`label` for the whole label, `part` for one of several label columns, `slot` for a type of slot."
+      - {name: kind, description: "{{ doc('kind') }}"}
       - {name: field, description: "The label's column or columns, or `slot type`."}
       - {name: class, description: The class or the type of slot.}
       - {name: n_true, description: Utterances or slots that have the class.}

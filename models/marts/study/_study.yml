@@ -60,7 +60,7 @@ models:
         description: The file that the outputs were read from, or the checkpoint that Misheard ran.
       - {name: revision, description: The revision of the checkpoint. NULL for outputs read from a file.}
       - {name: model_order, description: "The place in the study's list of models, from 1."}
-      - {name: release_order, description: "The place in the study's `releases`, from 1. NULL for another model."}
+      - {name: release_order, description: "{{ doc('release_order') }}"}
       - {name: test_set_id, description: "The same for models that cover the same utterances: 0 for all of them."}
 
   - name: metrics

@@ -45,7 +45,7 @@ sets as (
 label_pairs as (
     select
         model_id,
-        if(is_whole, 'label', 'part') as kind,
+        case when is_whole then 'label' else 'part' end as kind,
         field,
         coalesce(list_intersect(truth, guess), []) as hits,
         unnest(hits || coalesce(list_filter(truth, lambda c: c not in hits), [])) as true_class,
@@ -91,14 +91,14 @@ classes as (
         kind,
         field,
         class,
-        cast(sum(if(is_truth, n, 0)) as bigint) as n_true,
-        cast(sum(if(is_truth, 0, n)) as bigint) as n_predicted,
-        cast(sum(if(is_truth and is_correct, n, 0)) as bigint) as n_correct,
+        cast(sum(case when is_truth then n else 0 end) as bigint) as n_true,
+        cast(sum(case when is_truth then 0 else n end) as bigint) as n_predicted,
+        cast(sum(case when is_truth and is_correct then n else 0 end) as bigint) as n_correct,
         first(
             case when predicted_class = class then '(another value)' else coalesce(predicted_class, '(nothing)') end
             order by n desc, predicted_class asc
         ) filter (where is_truth and not is_correct) as mistaken_for,
-        cast(max(if(is_truth and not is_correct, n, 0)) as bigint) as n_mistaken_for
+        cast(max(case when is_truth and not is_correct then n else 0 end) as bigint) as n_mistaken_for
     from sides
     where class is not null
     group by model_id, kind, field, class

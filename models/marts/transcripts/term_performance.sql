@@ -2,9 +2,9 @@ with terms as (
     select
         model_id,
         term,
-        cast(sum(if(kind = 'invented', 0, n_mentions)) as bigint) as n_said,
-        cast(sum(if(kind = 'missed', n_mentions, 0)) as bigint) as n_missed,
-        cast(sum(if(kind = 'invented', n_mentions, 0)) as bigint) as n_invented,
+        cast(sum(case when kind = 'invented' then 0 else n_mentions end) as bigint) as n_said,
+        cast(sum(case when kind = 'missed' then n_mentions else 0 end) as bigint) as n_missed,
+        cast(sum(case when kind = 'invented' then n_mentions else 0 end) as bigint) as n_invented,
         first(other_words order by n_mentions desc, other_words desc) filter (where kind = 'missed') as heard_as,
         first(other_words order by n_mentions desc, other_words desc) filter (where kind = 'invented') as invented_for
     from {{ ref('stg_term_outcomes') }}

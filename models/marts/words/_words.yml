@@ -3,17 +3,17 @@ models:
     description: >-
       One row for each recogniser and kind of error. A model's rows add up to its word errors. An utterance
       can have several kinds.
+      `kind`: runaway, non_speech, empty, language, cut_off, punctuation, numbers, spelling or ordinary.
 
           select kind, n_errors, error_share from error_kinds where model = 'old'
     data_tests:
       - unique_key: {arguments: {columns: [model, kind]}}
     columns:
       - {name: model, description: "{{ doc('model') }}"}
-      - name: kind
-        description: runaway, non_speech, empty, language, cut_off, punctuation, numbers, spelling or ordinary.
+      - {name: kind, description: "{{ doc('kind') }}"}
       - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
       - {name: n_errors, description: "The model's word errors of this kind, or in this phrase."}
-      - {name: error_share, description: Their share of the model's word errors.}
+      - {name: error_share, description: "{{ doc('error_share') }}"}
       - {name: example, description: "For non_speech and punctuation, the words that make most errors."}
       - {name: example_share, description: Their share of this kind's errors.}
       - name: written_over
@@ -23,6 +23,7 @@ models:
     description: >-
       One row for each recogniser and word or phrase that it misses or invents far more than is expected.
       Runaways are left out. Rows can share errors: a substitution both misses a word and invents one.
+      `kind`: missed (said, and not written) or invented (written, and not said).
 
           select phrase, kind, n_errors from word_findings where model = 'old' and is_significant
     data_tests:
@@ -30,14 +31,14 @@ models:
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: phrase, description: "One to ten words, normalised. NULL in a row for a kind of error."}
-      - {name: kind, description: "missed (said, and not written) or invented (written, and not said)."}
+      - {name: kind, description: "{{ doc('kind') }}"}
       - {name: n_errors, description: "The model's word errors of this kind, or in this phrase."}
-      - {name: error_share, description: Their share of the model's word errors.}
+      - {name: error_share, description: "{{ doc('error_share') }}"}
       - {name: n_times, description: How often all of it is wrong.}
       - {name: expected_times, description: How often it would be if it were like other words.}
       - {name: n_utterances, description: "{{ doc('n_utterances') }}"}
       - {name: n_speakers, description: "{{ doc('n_speakers') }}"}
-      - {name: p_adjusted, description: "Allowing for speakers, prompts, and every phrase and model searched."}
+      - {name: p_adjusted, description: "{{ doc('p_adjusted') }}"}
       - {name: is_significant, description: "{{ doc('is_significant') }}"}
       - {name: confused_with, description: "For one word, the word in its place over half the time, if any."}
       - {name: error_kind, description: "The kind in error_kinds that most of the phrase's errors have."}
@@ -65,10 +66,11 @@ models:
       explain_errors(of_model, of_subgroup := null, old_model := null): one row for each kind of error and
       confirmed phrase, with its part of a subgroup's gap in WER, or of the change from an old model. The rows
       without a phrase add up to the whole.
+      `kind`: as in error_kinds or, with a phrase, as in word_findings.
 
           from explain_errors('new', old_model := 'old')
     columns:
-      - {name: kind, description: "As in error_kinds or, with a phrase, as in word_findings."}
+      - {name: kind, description: "{{ doc('kind') }}"}
       - {name: phrase, description: "One to ten words, normalised. NULL in a row for a kind of error."}
       - {name: error_kind, description: "The kind in error_kinds that most of the phrase's errors have."}
       - {name: n_errors, description: "The model's word errors of this kind, or in this phrase."}
@@ -77,7 +79,7 @@ models:
         description: "The same in the baseline: the old model in the subgroup, or else this one overall."
       - {name: error_rate, description: n_errors for each reference word.}
       - {name: baseline_rate, description: The same in the baseline.}
-      - {name: difference, description: error_rate - baseline_rate.}
+      - {name: difference, description: "{{ doc('difference') }}"}
 
   - name: without_suspects
     description: >-
@@ -87,7 +89,7 @@ models:
           from without_suspects('old', 'noise=noisy')
     columns:
       - {name: n_suspects, description: Suspect references in the subgroup.}
-      - {name: difference, description: The divergence or gain.}
+      - {name: difference, description: "{{ doc('difference') }}"}
       - {name: difference_without, description: The same on the other utterances. NULL if none is left.}
       - name: would_change
         description: >-

@@ -81,12 +81,12 @@ select
     kind,
     phrase,
     arg_max(error_kind, (n_errors, is_own)) as error_kind,
-    cast(sum(if(is_own, n_errors, 0)) as bigint) as n_errors,
-    cast(sum(if(is_own, n_utterances, 0)) as bigint) as n_utterances,
-    cast(sum(if(is_own, 0, n_utterances)) as bigint) as baseline_utterances,
-    sum(if(is_own, rate, 0)) as error_rate,
-    sum(if(is_own, 0, rate)) as baseline_rate,
-    sum(if(is_own, rate, -rate)) as difference
+    cast(sum(case when is_own then n_errors else 0 end) as bigint) as n_errors,
+    cast(sum(case when is_own then n_utterances else 0 end) as bigint) as n_utterances,
+    cast(sum(case when is_own then 0 else n_utterances end) as bigint) as baseline_utterances,
+    sum(case when is_own then rate else 0 end) as error_rate,
+    sum(case when is_own then 0 else rate end) as baseline_rate,
+    sum(case when is_own then rate else -rate end) as difference
 from counts
 group by kind, phrase
 order by abs(difference) desc, kind asc, phrase asc

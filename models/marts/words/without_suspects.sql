@@ -78,7 +78,7 @@ effects as (
 verdicts as (
     select
         *,
-        if(abs(effect) > 1.96 * standard_error + 1e-12, sign(effect), 0) as clear_sign
+        case when abs(effect) > 1.96 * standard_error + 1e-12 then sign(effect) else 0 end as clear_sign
     from effects
 )
 

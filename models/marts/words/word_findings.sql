@@ -1,7 +1,7 @@
 with causes as (
     select
         *,
-        sum(if(phrase is null, n_errors, 0)) over (partition by model_id) as all_errors
+        sum(case when phrase is null then n_errors else 0 end) over (partition by model_id) as all_errors
     from {{ ref('int_error_causes') }}
 )
 

@@ -23,6 +23,11 @@ MACROS = {
     "explain_subgroup": "$model, $subgroup",
     "subgroup_utterances": "$subgroup",
     "subgroup_confusions": "$model, $subgroup",
+    "subgroup_conditions": "$subgroup",
+    "mixed_up_with": "$model, $subgroup",
+    "compare_subgroups": "$model, $subgroup, '(all)'",
+    "explain_errors": "$model, $subgroup",
+    "without_suspects": "$model, $subgroup",
     "release_check": "$model, $other, tolerance := 0.02",
 }
 
@@ -68,7 +73,8 @@ def digest(ask, relation):
 @pytest.mark.parametrize("study", ["small_db", "artie_db"])
 def test_old_and_new_clients_agree_on_every_mart_and_macro(study, old_python, tmp_path, request):
     db = shutil.copy(request.getfixturevalue(study), tmp_path / "renamed.duckdb")
-    assert set(MACROS) == {path.stem for path in (PROJECT / "models" / "marts" / "functions").glob("*.sql")}
+    models = (PROJECT / "models" / "marts").rglob("*.sql")
+    assert set(MACROS) == {path.stem for path in models if "parameters=" in path.read_text(encoding="utf-8")}
     warehouse = Warehouse(db)
     subgroup = warehouse.mart("subgroups", n_items=2).subgroup_id.min()
     names = {"$model": warehouse.models[0], "$other": warehouse.models[1], "$subgroup": subgroup}

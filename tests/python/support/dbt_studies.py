@@ -121,6 +121,9 @@ def dictation(folder):
     table.loc[1:19:2, ["text", "old", "new", "third"]] = ["<laugh>", "Thank you.", "", ""]
     table.loc[21, "old"] = "no " * 300
     table["site"] = ["a"] * 1000 + ["b"] * 200
+    table["mic"] = ["headset"] * 900 + ["phone"] * 300
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "terms.txt").write_text("zzzzzz\n", encoding="utf-8")
     for model in ("old", "new", "third"):
         table.loc[1000:, model] = [f"{text} k{n}" for n, text in enumerate(table.text[1000:])]
     table.loc[1000:, "text"] += " zzzzzz"
@@ -130,6 +133,8 @@ def dictation(folder):
         utterances={"path": "utterances.csv", "id": "id", "speaker": "speaker", "reference": "text"},
         models={name: {"hypothesis": name} for name in ("old", "new", "third")},
         metrics=["wer"],
-        attributes=["site"],
+        attributes=["site", "mic"],
+        terms="terms.txt",
+        releases=["old", "new", "third"],
         normalizer="basic",
     )

@@ -321,7 +321,8 @@ def test_damaged_audio_gives_finite_figures_or_a_reason(kind, edits, in_header, 
     data = edited(AUDIO[kind], [(place % 64 if in_header else place, *rest) for place, *rest in edits])
     [parts] = features.compute_batch([(Clip(data=data, start=start), list(features.PART_VERSIONS))])
     for part in parts.values():
-        assert "error" in part or np.isfinite([value or 0 for value in part.values()]).all()
+        figures = (np.frombuffer(v, "<f2") if isinstance(v, bytes) else v or 0 for v in part.values())
+        assert "error" in part or all(np.isfinite(each).all() for each in figures)
 
 
 @pytest.mark.parametrize("kind", ["WAV", "FLAC", "MP3", "NIST"])
