@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 Topic = Literal[
-    "read", "matched", "left out", "empty", "missing", "speakers", "scoring", "audio", "attribute", "estimate"
+    "read",
+    "covers",
+    "matched",
+    "left out",
+    "empty",
+    "missing",
+    "speakers",
+    "scoring",
+    "audio",
+    "attribute",
+    "estimate",
 ]
 
 

@@ -56,7 +56,8 @@ class Scores:
 
     def best_before(self, releases: list[Series], members: np.ndarray | bool = True) -> list[Series | None]:
         """For each release, in a group. The best stands until one beats it on what both cover."""
-        best, found = None, []
+        best: Series | None = None
+        found: list[Series | None] = []
         for release in releases:
             found.append(best)
             rows = np.flatnonzero(self.shared(release, best) & members)

@@ -27,7 +27,7 @@ def candidates(n_columns: int, n_utterances: int, *, has_text: bool, has_audio: 
 
 def splits(values: pa.ChunkedArray, min_support: float) -> bool:
     """Whether two of its values are common enough to be searched."""
-    counts = pc.value_counts(values.drop_null()).field("counts").to_pylist()
+    counts: list[int] = pc.value_counts(values.drop_null()).field("counts").to_pylist()
     return sum(count >= max(_SMALLEST_GROUP, min_support * len(values)) for count in counts) > 1
 
 

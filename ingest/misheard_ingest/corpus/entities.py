@@ -25,7 +25,7 @@ def with_true_entities(files: Files, utterances: pa.Table) -> pa.Table:
 
 def read_entities(file: Joined, column: str, references: pa.ChunkedArray | None) -> pa.ChunkedArray:
     cells = entity_cells(file, column)
-    texts = [None] * len(cells) if references is None else references.to_pylist()
+    texts: list[str | None] = [None] * len(cells) if references is None else references.to_pylist()
     rows = []
     for utterance, (cell, reference) in enumerate(zip(cells, texts, strict=True)):
         try:

@@ -109,7 +109,7 @@ def _reference_column(source: Source, files: Files, outputs: set[str]) -> str | 
     for name in (*sure, *TEXT_NAMES, *filter(may_name_references, texts)):
         is_free = source.find(name) and fold(name) not in outputs
         if is_free and (name in sure or are_same_sentences(*_sides(source, name, files))):
-            return name
+            return str(name)
     return None
 
 

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report.question import Question
+from misheard_analysis.statistics.significance import MIN_SPEAKERS
+from misheard_ingest.notes import counted
 
 T = TypeVar("T")
 _BINS = 40
@@ -147,3 +149,10 @@ def _figures(marts: Marts, columns: str, mart: str, *parameters: list[str]) -> l
     """Tuples, as there may be 150,000."""
     sql = f"select metric, model, place, {columns} from {mart} join chosen using (subgroup_id)"
     return marts.connection.execute(f"{_CHOSEN} {sql} where model in $2", parameters).fetchall()
+
+
+def shortage(marts: Marts, item: Row) -> str:
+    """What an item lacks to be searched, and to be confirmed."""
+    short = {"utterance": marts.info["min_count"] - item["n_utterances"]}
+    short[marts.unit] = max(short.get(marts.unit, 0), MIN_SPEAKERS - item["n_speakers"])
+    return " and ".join(counted(n, f"more {noun}") for noun, n in short.items() if n > 0)

@@ -6,8 +6,6 @@ from misheard.queries.report import subgroups
 from misheard.queries.report.question import Question
 from misheard.report import limits
 from misheard.report.sections.findings import to_collect
-from misheard_analysis.statistics.significance import MIN_SPEAKERS
-from misheard_ingest.notes import counted
 from misheard_ingest.readers.cells import GAPS
 
 # Nobody can be recruited for these.
@@ -21,19 +19,12 @@ def groups(marts: Marts, items: list[Row]) -> list[Row]:
     return [
         {key: item[key] for key in ("label", "attribute", "n_utterances", "n_speakers", "is_frequent")}
         | {
-            "needs": _needs(item, marts),
+            "needs": subgroups.shortage(marts, item),
             "is_unknown": item["attribute_value"].strip("()").lower() in _UNKNOWN,
         }
         for item in items
         if item["label"] in kept
     ]
-
-
-def _needs(item: Row, marts: Marts) -> str:
-    """To be searched, and to be confirmed."""
-    short = {"utterance": marts.info["min_count"] - item["n_utterances"]}
-    short[marts.unit] = max(short.get(marts.unit, 0), MIN_SPEAKERS - item["n_speakers"])
-    return " and ".join(counted(n, f"more {noun}") for noun, n in short.items() if n > 0)
 
 
 def coverage(marts: Marts, question: Question, adjusted: dict[str, Row]) -> list[Row]:

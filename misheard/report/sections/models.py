@@ -85,4 +85,4 @@ def _story(row: Row) -> str:
         row["fixed_in"] and f"fixed in {row['fixed_in']}",
         is_harmed(row) and "worse than in an earlier release",
     ]
-    return "; ".join(filter(None, parts))
+    return "; ".join(part for part in parts if part)

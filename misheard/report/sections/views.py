@@ -126,7 +126,8 @@ def _questions(marts: Marts, models: list[str], first: str) -> list[Question]:
         return new < old, new != old + 1, old != 0, abs(new - old)
 
     pairs = sorted(permutations(range(len(models)), 2), key=unlikeliness)
-    subjects = [(model, None) for model in models] + [(models[new], models[old]) for old, new in pairs]
+    subjects: list[tuple[str, str | None]] = [(model, None) for model in models]
+    subjects += [(models[new], models[old]) for old, new in pairs]
     subjects = [
         (model, old) for model, old in subjects if old is None or (old, model) in marts.compared_pairs
     ]

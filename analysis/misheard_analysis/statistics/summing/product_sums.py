@@ -131,7 +131,7 @@ class _Rows:
             own = subgroups[start : start + self.batch]
             used = self._used_by(own)
             places = np.cumsum(np.bincount(own.ravel())[1:] > 0)
-            own = np.append(0, places)[own[:, : max(1, np.count_nonzero(own.any(axis=0)))]]
+            own = np.append(0, places)[own[:, : max(1, int(own.any(axis=0).sum()))]]
             sums = np.zeros((len(self.block_starts) - 1, len(own), len(self.measures)), self.precision)
             for first in range(0, len(self), _ROWS_AT_ONCE):
                 rows = slice(first, first + _ROWS_AT_ONCE)
