@@ -114,7 +114,11 @@ def comparison(marts: Marts, old: str, new: str, metric: Metric) -> Comparison:
     groups = marts.rows(f"from gain_coverage where {chosen} and is_lead order by improvement", *names)
     hurt = [row for row in findings if row["is_significant"] and row["improvement"] < 0]
     helped = [row for row in findings if row["is_significant"] and row["improvement"] > 0]
-    unsure = _leads(findings, groups)
+    # Where the whole set surely changes, a group that may change the same way but less is no news.
+    is_sure = overall["ci_low"] is not None and overall["ci_low"] * overall["ci_high"] > 0
+    unsure = [
+        row for row in _leads(findings, groups) if not (is_sure and 0 < row["gain"] / overall["gain"] <= 1)
+    ]
     harms, gains = ([row for row in unsure if (row["improvement"] > 0) == side] for side in (False, True))
     watched = marts.rows(f"from watched_gain where {chosen}", *names)
     return Comparison(

@@ -10,7 +10,7 @@ from misheard_ingest.errors import some
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.scoring.recordings.skips import MANY_WORDS, Skip, longest_skip
 
-_MOST_NAMES = 5
+_MOST_NAMES = 3
 
 
 def skip_notes(corpus: Corpus, scores: Mapping[str, pa.Table]) -> list[Note]:

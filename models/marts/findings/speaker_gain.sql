@@ -24,7 +24,10 @@ scores as (
         terms.*
     from {{ ref('int_scores') }} as terms
     inner join {{ ref('int_series') }} as series using (model_id, metric_id)
-    where exists (select 1 from pairs where not pairs.is_same_cover)
+    where exists (
+        select 1 from pairs
+        where not pairs.is_same_cover
+    )
 ),
 
 of_shared_utterances as (

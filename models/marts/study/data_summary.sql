@@ -47,7 +47,10 @@ model_outputs as (
         models.model,
         cast(outputs.n_empty - coalesce(notes.n, 0) as bigint) as n_empty,
         -- Every model misses a brief "yes" now and then. Such a turn is some deletions, and no failed output.
-        exists(select 1 from {{ ref('stg_notes') }} where topic = 'scoring' and subject = 'recordings') as are_turns
+        exists(
+            select 1 from {{ ref('stg_notes') }} as about_turns
+            where about_turns.topic = 'scoring' and about_turns.subject = 'recordings'
+        ) as are_turns
     from outputs
     inner join {{ ref('stg_models') }} as models using (model_id)
     left join notes on notes.topic = 'missing' and models.model = notes.subject

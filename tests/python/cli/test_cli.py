@@ -106,6 +106,12 @@ def test_compare_fits_one_screen(ask, artie_db):
     assert "It hurts accent=england, and helps accent=indian." in lines[0]
 
 
+def test_compare_asks_for_no_speakers_where_a_group_only_shares_a_sure_overall_gain(ask, artie_db):
+    found = ask("compare deepspeech-0-5-1 amazon-en-US --json", db=artie_db)
+    assert found["overall"]["ci_high"] < 0
+    assert not [row for row in found["leads"] if found["overall"]["gain"] <= row["gain"] < 0]
+
+
 def test_sql(ask, small_db):
     assert ask("sql - --json", input="select 'nan'::double as x, 1.5 as y") == [{"x": None, "y": 1.5}]
     assert "Only the first 100 rows" in ask("sql 'from utterances'")
