@@ -259,6 +259,17 @@ def equal_models(n_runs: int) -> pd.Series:
     return pd.Series({verdict: results.count(verdict) / n_runs for verdict in ("pass", "fail")})
 
 
+def skewed_harm(n_runs: int) -> pd.Series:
+    """Runaways make the new model 1.1 points worse, and only the whole set is required to pass at 1."""
+    results = []
+    for random, corpus in Case(200).runs(n_runs, "skewed harm", reuse=50):
+        _, (old, (errors, words)), kind = hazards.skewed_utterances(random, corpus)
+        terms = [old, (errors + random.poisson(0.011 * words), words)]
+        checked = simulated.release_check(Corpus(corpus.speakers, {}), terms, kind, TOLERANCE, "watched")
+        results.append(checked.overall_verdict[0])
+    return pd.Series({verdict: results.count(verdict) / n_runs for verdict in ("pass", "fail")})
+
+
 def _show(title: str, rows: dict[str, pd.Series]) -> pd.DataFrame:
     table = pd.DataFrame(rows).T
     lines = [[title, *table.columns], ["---"] * (len(table.columns) + 1)]
@@ -320,9 +331,12 @@ def _gate_table(n_runs: int) -> list[str]:
         _show(f"{verdict}, by true harm", {harm: rates.xs(verdict, level=1) for harm, rates in found.items()})
         for verdict in ("pass", "fail")
     )
-    equal = _show("--require watched", {"equal models": equal_models(n_runs)})
+    equal, skewed = equal_models(n_runs), skewed_harm(n_runs)
+    _show("--require watched", {"equal models": equal, "skewed harm": skewed})
     missed = [harm for harm in HARMS if harm.startswith("1.1") and passes.loc[harm].max() > 0.05]
-    return missed + list(equal.index[equal["pass"] < 0.8])
+    return (
+        missed + ["equal models"] * bool(equal["pass"] < 0.8) + ["skewed harm"] * bool(skewed["pass"] > 0.05)
+    )
 
 
 TABLES = {

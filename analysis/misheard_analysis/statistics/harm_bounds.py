@@ -14,6 +14,7 @@ from misheard_analysis.statistics.significance import ALPHA
 _OLD_SHARES = np.array([[1], [0.7], [0.4], [0]])
 _SAFE_TAIL = 0.048  # a little under 5%, since the tightest of several bounds is taken
 _BORROWED_SPEAKERS = 3  # what the whole set's variance counts for in a group's
+_PER_SKEW = (2 * ndtri(_SAFE_TAIL) ** 2 + 1) / 6
 _UNSEEN_ERRORS = 3
 
 
@@ -59,7 +60,7 @@ def _most_harm(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
         borrowed > 0, divide(own * variances(groups) + borrowed * expected, own + borrowed), expected
     )
     quantile = t_quantile(own + borrowed + 1, _SAFE_TAIL)
-    square = quantile**2 * variance
+    square = (quantile + _PER_SKEW * _harmful_skew(estimates, new)) ** 2 * variance
     for unit, by_speaker in groups.by_unit:
         added = np.maximum(variances(unit) - variances(by_speaker), 0)
         # That the old model failed on a few sentences is no risk either.
@@ -70,6 +71,14 @@ def _most_harm(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
     grown = harms + step / 2 + np.sqrt(np.maximum(square + step * (harms - start) + step**2 / 4, 0))
     bounds = np.where(plain >= start, grown, plain).min(axis=0)
     return np.where(whole.n_cells > 1, bounds, np.nan)  # one speaker cannot show how speakers differ
+
+
+def _harmful_skew(estimates: Estimates, new: Series) -> np.ndarray:
+    """Rare, large harm is usually under-sampled, the more so in a small group. Johnson's t allows for it."""
+    contrast = estimates.contrast
+    of_whole = contrast.skew * -new.better_sign * (1 if new == contrast.series else -1)
+    times_smaller = divide(float(contrast.weight(contrast.totals)), contrast.weight(estimates.groups.sums))
+    return np.asarray(np.clip(of_whole * np.sqrt(times_smaller), 0, 1))
 
 
 def _expected_at_own_level(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
