@@ -14,7 +14,7 @@ from misheard_analysis.statistics.significance import ALPHA
 _OLD_SHARES = np.array([[1], [0.7], [0.4], [0]])
 _SAFE_TAIL = 0.048  # a little under 5%, since the tightest of several bounds is taken
 _BORROWED_SPEAKERS = 3  # what the whole set's variance counts for in a group's
-_PER_SKEW = (2 * ndtri(_SAFE_TAIL) ** 2 + 1) / 6
+_PER_SKEW = (2 * ndtri(_SAFE_TAIL) ** 2 + 1) / 3  # twice Johnson's, as a lucky sample also hides skew
 _UNSEEN_ERRORS = 3
 
 

@@ -16,6 +16,7 @@ from misheard_ingest.notes import counted
 
 FINDINGS_SHOWN = 5
 FEW_MODELS = 2
+METRICS_ACROSS = 5
 FEW_FILES = 3
 
 
@@ -115,10 +116,12 @@ def _show_every_metric(marts: Marts) -> None:
     values = {
         (row["model"], row["metric"]): row["metric_value"] for row in marts.rows("from model_performance")
     }
+    headers = ["model", *map(wording.name, marts.metrics)]
     rows = [
-        [wording.name(metric), model, wording.value(values.get((model, metric.name)), metric)]
-        for metric in marts.metrics
+        [model, *(wording.value(values.get((model, metric.name)), metric) for metric in marts.metrics)]
         for model in marts.current_models
     ]
-    print_table(["metric", "model", "value"], rows, left={0, 1})
+    if len(marts.metrics) > METRICS_ACROSS:
+        headers, *rows = map(list, zip(["metric", *headers[1:]], *rows, strict=True))
+    print_table(headers, rows, left={0})
     print_line()
