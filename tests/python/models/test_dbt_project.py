@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from dbt_commands import artifact, dbt, statuses
-from dbt_studies import TAMPERINGS, awkward_classifiers, bare_recogniser, dictation
+from dbt_studies import TAMPERINGS, awkward_classifiers, bare_recogniser, dictation_releases
 from docs import write_marts
 from factories import query
 from misheard.build.pipeline import build, ingest
@@ -88,7 +88,7 @@ def rebuilt_db(clone, db):
 
 @pytest.fixture(scope="module")
 def dictation_db(shared_db):
-    return shared_db("dictation", dictation)
+    return shared_db("dictation_releases", dictation_releases)
 
 
 @pytest.fixture(scope="module")

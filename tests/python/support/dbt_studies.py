@@ -113,7 +113,7 @@ def bare_recogniser(folder):
     )
 
 
-def dictation(folder):
+def dictation(folder, **settings):
     """`old` writes out full stops, and all models are right where the references of one site are wrong."""
     references, (old, new, third), speakers = World().texts(0, n_models=3)
     table = pd.DataFrame({"text": references, "old": old, "new": new, "third": third, "speaker": speakers})
@@ -122,8 +122,6 @@ def dictation(folder):
     table.loc[21, "old"] = "no " * 300
     table["site"] = ["a"] * 1000 + ["b"] * 200
     table["mic"] = ["headset"] * 900 + ["phone"] * 300
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "terms.txt").write_text("zzzzzz\n", encoding="utf-8")
     for model in ("old", "new", "third"):
         table.loc[1000:, model] = [f"{text} k{n}" for n, text in enumerate(table.text[1000:])]
     table.loc[1000:, "text"] += " zzzzzz"
@@ -133,8 +131,13 @@ def dictation(folder):
         utterances={"path": "utterances.csv", "id": "id", "speaker": "speaker", "reference": "text"},
         models={name: {"hypothesis": name} for name in ("old", "new", "third")},
         metrics=["wer"],
-        attributes=["site", "mic"],
-        terms="terms.txt",
-        releases=["old", "new", "third"],
         normalizer="basic",
+        **{"attributes": ["site"]} | settings,
     )
+
+
+def dictation_releases(folder):
+    """The same as a series, with a list of terms and an attribute that is mixed up with the site."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "terms.txt").write_text("zzzzzz\n", encoding="utf-8")
+    return dictation(folder, attributes=["site", "mic"], terms="terms.txt", releases=["old", "new", "third"])
