@@ -42,7 +42,7 @@ class Chart:
         }
 
     def with_ranges(self, bins: BinRanges) -> "Chart":
-        """Each bin's range follows its name."""
+        """The same chart, with each bin's range from `bins` after its name."""
         rows = [row | {"label": bins.shown(row["label"])} if "label" in row else row for row in self.rows]
         titles = {
             key: list(map(bins.shown, texts)) for key, texts in self.parameters.items() if key == "titles"
