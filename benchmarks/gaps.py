@@ -18,8 +18,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.real_data import REAL_DATA
 from misheard.build.pipeline import build
+from misheard_analysis.statistics.conditions import Conditions
+from misheard_analysis.statistics.ranges import Numeric
 from misheard_analysis.statistics.regression.estimates import ItemEstimates, Regression
-from misheard_analysis.statistics.regression.inputs import Attribute, Outcome
+from misheard_analysis.statistics.sample import Sample, Utterances
+from misheard_analysis.statistics.series import Series
 
 MIN_COVERAGE = 0.93
 MIN_POOLING_GAIN = 1.7
@@ -28,11 +31,24 @@ SMALL_ACCENT = 10  # speakers
 
 
 def fitted(
-    columns: list[np.ndarray], speakers: np.ndarray, outcomes: list[Outcome], denominators: np.ndarray
-) -> list[ItemEstimates]:
-    """Items come attribute after attribute, each in sorted order."""
-    attributes = [Attribute(np.unique(column, return_inverse=True)[1]) for column in columns]
-    return list(Regression(attributes, speakers).estimates(denominators, outcomes))
+    columns: list[np.ndarray],
+    speakers: np.ndarray,
+    errors: np.ndarray,
+    words: np.ndarray,
+    *,
+    kind: str = "wer",
+    numbers: dict[int, np.ndarray] | None = None,
+    **units: np.ndarray,
+) -> ItemEstimates:
+    """Items come column after column, each in sorted order. `numbers` has what some columns were cut from."""
+    numbers = numbers or {}
+    items = [np.unique(column, return_inverse=True)[1] for column in columns]
+    conditions = Conditions([position for position, each in enumerate(items) for _ in range(each.max() + 1)])
+    rows = np.arange(len(speakers), dtype=np.uint32)
+    given = Utterances([*items, *numbers.values()], conditions, [errors, words], speakers, rows, units)
+    numerics = [Numeric(0, len(items) + place, position, {}) for place, position in enumerate(numbers)]
+    [(_, found)] = Regression(Sample.arrange(given, 1), numerics).estimates([Series(1, 1, kind, -1, 0, 1)])
+    return found
 
 
 @dataclass(frozen=True)
@@ -42,15 +58,18 @@ class MixUp:
     n_speakers: int
     of: str  # whose the two attributes are
     metric: str
+    n_prompts: int = 0  # that everyone draws from, each with a difficulty of its own
 
     def __str__(self) -> str:
-        return f"{self.metric}, attributes of {self.of}, {self.n_speakers} speakers"
+        prompts = f", {self.n_prompts} prompts" if self.n_prompts else ""
+        return f"{self.metric}, attributes of {self.of}, {self.n_speakers} speakers{prompts}"
 
     def run(self, seed: int, n: int = 4000) -> dict[str, float]:
         random = np.random.default_rng([zlib.crc32(str(self).encode()), seed])
         talkativeness = random.lognormal(0, 0.5, self.n_speakers)
         speakers = random.choice(self.n_speakers, n, p=talkativeness / talkativeness.sum())
-        owners = speakers if self.of == "speakers" else np.arange(n)
+        units = {"prompt": random.integers(self.n_prompts, size=n)} if self.n_prompts else {}
+        owners = {"speakers": speakers, "prompts": units.get("prompt"), "utterances": np.arange(n)}[self.of]
         harmful = (random.random(n) < 0.5)[owners]
         idle = harmful ^ (random.random(n) > AGREEMENT)[owners]
         others = [random.integers(2, size=n)[speakers], *random.integers(3, size=(2, n))]
@@ -58,13 +77,16 @@ class MixUp:
         def chances(skills: np.ndarray, is_harmed: np.ndarray | bool) -> np.ndarray:
             return np.asarray(expit(-2.2 + 0.6 * skills + 0.8 * is_harmed))
 
-        chance = chances(random.normal(size=self.n_speakers)[speakers], harmful)
+        skills = random.normal(size=self.n_speakers)[speakers]
+        if units:
+            skills = (skills + random.normal(size=self.n_prompts)[units["prompt"]]) / np.sqrt(2)
+        chance = chances(skills, harmful)
         if self.metric == "WER":  # errors come in clumps
             words = 1 + random.poisson(random.gamma(3, 2.5, n))
             errors = random.binomial(words, random.beta(2 * chance, 2 * (1 - chance)))
         else:
             words, errors = np.ones(n, int), (random.random(n) < chance).astype(int)
-        (found,) = fitted([idle, harmful, *others], speakers, [Outcome(errors * 1.0)], words)
+        found = fitted([idle, harmful, *others], speakers, errors, words, **units)
 
         skills, densities = np.polynomial.hermite_e.hermegauss(20)
         truth = np.average(chances(skills, True) - chances(skills, False), weights=densities) / 2
@@ -83,6 +105,7 @@ class MixUp:
 
 
 MIX_UPS = [MixUp(*case) for case in product((40, 200), ("speakers", "utterances"), ("error rate", "WER"))]
+MIX_UPS += [MixUp(100, of, "WER", n_prompts) for of in ("prompts", "speakers") for n_prompts in (30, 250)]
 
 
 def pooling_gains(db: Path, n_splits: int) -> pd.DataFrame:
@@ -104,7 +127,7 @@ def pooling_gains(db: Path, n_splits: int) -> pd.DataFrame:
         columns = [accents[is_seen], *items[is_seen].to_numpy().T]
         for position, model in enumerate(models):
             errors, words = (scores[term][model].to_numpy()[is_seen] for term in ("numerator", "denominator"))
-            (found,) = fitted(columns, speakers[is_seen], [Outcome(errors)], words)
+            found = fitted(columns, speakers[is_seen], errors, words)
             raw, truth = (half.numerator[model] / half.denominator[model] for half in (seen, unseen))
             pooled = pd.Series(found.shrunk_value[: len(seen)], seen.index)
             weights = np.column_stack([np.ones(len(small)), unseen.denominator[model][small]])

@@ -19,6 +19,7 @@ select
     case fitted.doubt
         when 'few_speakers' then case when study.has_speakers then 'too few speakers' else 'too few utterances' end
         when 'few_recordings' then 'too few recordings'
+        when 'few_prompts' then 'too few prompts'
         when 'rare' then 'too rare among so many values'
         when 'inseparable' then 'it cannot be told apart from ' || closest.attribute
         when 'no_value' then 'the metric has no value here'

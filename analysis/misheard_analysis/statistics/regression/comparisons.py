@@ -6,8 +6,8 @@ is a weighted sum of the utterances' errors, and each one's weight, its *remaind
 
 import numpy as np
 
+from misheard_analysis.statistics.regression.clusters import quotient
 from misheard_analysis.statistics.regression.design import Design
-from misheard_analysis.statistics.regression.inputs import quotient
 from misheard_analysis.statistics.regression.levels import Levels
 
 ALL_BUT_REPEATED = 0.1  # the share of a contrast that other attributes leave

@@ -5,7 +5,7 @@ from math import isqrt, prod
 
 import numpy as np
 
-from misheard_analysis.statistics.regression.inputs import Clusters
+from misheard_analysis.statistics.regression.clusters import Clusters
 from misheard_analysis.statistics.regression.levels import Levels
 
 _MAX_CELLS = 256

@@ -8,12 +8,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from misheard_analysis.statistics.regression.inputs import Attribute, Clusters
+from misheard_analysis.statistics.regression.clusters import Clusters
 
 MAX_FITTED_ITEMS = 500
 _MAX_SLICES = 300  # in all; the work grows with the cube of the levels
 _SLICES_OF_A_BIN = 4
 _SPEAKERS_IN_A_SLICE = 15
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """`items` counts from 0, with none unused. `measure` is what a numeric attribute's bins were cut from."""
+
+    items: np.ndarray
+    measure: np.ndarray | None
 
 
 @dataclass(frozen=True)

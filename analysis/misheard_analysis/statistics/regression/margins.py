@@ -1,14 +1,15 @@
-"""The 95% margins of adjusted gaps, with speakers or recordings as the independent units."""
+"""The 95% margins of adjusted gaps, by speaker, and what shared recordings or prompts add to them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
+from misheard_analysis.statistics.regression.clusters import Clusters, quotient
 from misheard_analysis.statistics.regression.comparisons import Comparisons
 from misheard_analysis.statistics.regression.design import Design
-from misheard_analysis.statistics.regression.inputs import Clusters, quotient
 from misheard_analysis.statistics.regression.levels import Levels
+from misheard_analysis.statistics.significance import MIN_SPEAKERS
 
 TAIL = 0.025
 _MIN_CLUSTERS = 3
@@ -33,8 +34,8 @@ class Margins:
         levels: Levels,
         design: Design,
         comparisons: Comparisons,
-        clusters: Clusters,
         weights: np.ndarray,
+        clusters: Clusters,
     ) -> None:
         self._design, self._comparisons, self._clusters = design, comparisons, clusters
         by_level = design.pool_totals(clusters, weights)
@@ -61,12 +62,15 @@ class Margins:
         )
         self._parts = of_means + np.maximum(1 - of_means.sum(axis=0), 0) * splits / splits.sum(axis=0)
         self._effective = quotient(1, np.sum(self._parts**2, axis=0))
-        rests_on_means = of_means.sum(axis=0) > 0.1
+        self.rests_on_means = of_means.sum(axis=0) > 0.1
+        self.n_used = int(np.count_nonzero(pool_weights))
+        self.n_holding = np.count_nonzero(by_group > 0, axis=0)
         self.has_enough = (
-            (np.count_nonzero(by_group > 0, axis=0) >= _MIN_CLUSTERS)
+            (self.n_holding >= _MIN_CLUSTERS)
             & (self._effective >= _MIN_EFFECTIVE_CLUSTERS)
-            & ((self._freedom >= _MIN_EFFECTIVE_CLUSTERS) | ~rests_on_means)
+            & ((self._freedom >= _MIN_EFFECTIVE_CLUSTERS) | ~self.rests_on_means)
         )
+        self.concentrations = np.sum(self._remainders**2, axis=0)
 
     def noise(self, residuals: np.ndarray, is_fitted: bool = True) -> Noise:
         """By the method of moments, from the residuals of the regression, or else of the overall value."""
@@ -83,7 +87,11 @@ class Margins:
         return Noise(between, max(overall - between * self._usual_weight, 0))
 
     def of(self, gaps: np.ndarray, residuals: np.ndarray, noise: Noise) -> np.ndarray:
-        """The wider of the group's own margin and that of a group as noisy as the whole set."""
+        usual = noise.between * self.concentrations + noise.within * self._comparisons.squares
+        return self.wider(self.variances(gaps, residuals), np.abs(usual))
+
+    def variances(self, gaps: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        """Of each gap, were the pools independent."""
         comparisons = self._comparisons
         by_level = self._design.pool_totals(self._clusters, residuals)
         of_means = self._remainders * quotient(by_level[:, :1], self._pool_weights)
@@ -94,17 +102,34 @@ class Margins:
         # Other speakers would also give the group another share of the whole.
         excess = self.group_weights - comparisons.shares * self._pool_weights
         pulls -= excess * quotient(gaps, comparisons.total - comparisons.weights)
-        own = _t_quantile(self._effective) * np.sqrt(np.sum(pulls**2, axis=0))
-        usual = noise.between * np.sum(self._remainders**2, axis=0) + noise.within * comparisons.squares
-        usual *= _ENOUGH_CLUSTERS / np.maximum(self._effective, _ENOUGH_CLUSTERS)
+        return np.asarray(np.sum(pulls**2, axis=0))
+
+    def wider(self, own: np.ndarray, usual: np.ndarray, least_freedom: np.ndarray | int = 1) -> np.ndarray:
+        """Of two margins: by the group's own variance, and as if it were as noisy as the whole set."""
+        usual = usual * self._comparisons.scales**2 / np.maximum(self._effective / _ENOUGH_CLUSTERS, 1)
         lenders = np.maximum(self._freedom, np.minimum(self._effective, 2))
-        return np.asarray(np.maximum(own, _t_quantile(lenders) * comparisons.scales * np.sqrt(np.abs(usual))))
+        freedoms = np.maximum([self._effective, lenders], least_freedom)
+        return np.asarray(np.max(stdtrit(freedoms, 1 - TAIL) * np.sqrt([own, usual]), axis=0))
+
+
+class UnitMargins:
+    """Two-way clustering: the variance among units, less that among each speaker's parts of them."""
+
+    def __init__(self, whole: Margins, parts: Margins) -> None:
+        self._whole, self._parts = whole, parts
+        # A handful of sentences that every group reads is a design more than a sample, and must not veto all.
+        is_within = ~whole.rests_on_means
+        self._least_freedom = np.where(is_within, MIN_SPEAKERS, 1)
+        self.has_enough = whole.has_enough | is_within & (whole.n_holding >= min(_MIN_CLUSTERS, whole.n_used))
+
+    def added_squares(self, gaps: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+        """What the unit adds to the square of each margin by speaker."""
+        whole, parts = self._whole, self._parts
+        own = whole.variances(gaps, residuals) - parts.variances(gaps, residuals)
+        usual = whole.noise(residuals).between * (whole.concentrations - parts.concentrations)
+        return whole.wider(np.maximum(own, 0), np.maximum(usual, 0), self._least_freedom) ** 2
 
 
 def _unfitted(pulls: np.ndarray, leverages: np.ndarray) -> np.ndarray:
     """Residuals are smaller than errors, by what the fit took (Bell and McCaffrey)."""
     return np.asarray(pulls / np.sqrt(1 - np.minimum(leverages, _MAX_LEVERAGE)))
-
-
-def _t_quantile(freedom: np.ndarray) -> np.ndarray:
-    return np.asarray(stdtrit(np.maximum(freedom, 1), 1 - TAIL))

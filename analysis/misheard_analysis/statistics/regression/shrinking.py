@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.sparse import coo_array
 
+from misheard_analysis.statistics.regression.clusters import Clusters, quotient
 from misheard_analysis.statistics.regression.comparisons import Comparisons
-from misheard_analysis.statistics.regression.inputs import Clusters, quotient
 from misheard_analysis.statistics.regression.levels import Levels
 from misheard_analysis.statistics.regression.margins import Noise
+from misheard_analysis.statistics.series import divide
 
 _SPREADS = np.geomspace(1e-3, 2, 40)  # the standard deviations tried, as multiples of the largest gap
 _MAX_ITEMS_FOR_SPREAD = 1000
@@ -47,7 +48,7 @@ class Shrinker:
         """`excess` is each numerator, less its share of the overall value. `level_totals` are its sums."""
         levels = self._levels
         totals = self._by_item(level_totals @ levels.members, levels.rare_totals(excess))
-        gaps = quotient(totals, self.weights, np.nan)
+        gaps = divide(totals, self.weights)
         if not (raw.between or raw.within):
             return gaps
         shrunk = gaps.copy()

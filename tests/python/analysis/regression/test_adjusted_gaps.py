@@ -5,13 +5,11 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from benchmarks.gaps import MixUp, pooling_gains
-from misheard_analysis.statistics.regression.estimates import Doubt, Regression
-from misheard_analysis.statistics.regression.inputs import Attribute, Outcome
+from benchmarks.gaps import MixUp, fitted, pooling_gains
+from misheard_analysis.statistics.regression.estimates import Doubt
 from misheard_analysis.statistics.regression.levels import MAX_FITTED_ITEMS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-ANY_NUMBER = {"limits": (-np.inf, np.inf), "counts_errors": False}
 
 
 def corpus(n=6000, n_speakers=200, seed=0):
@@ -27,13 +25,11 @@ def corpus(n=6000, n_speakers=200, seed=0):
     return table
 
 
-def gaps(table, *names, measures=(), recordings=None, **outcome):
+def gaps(table, *names, measures=(), **options):
     """A row for each attribute and value, with its plain figures too."""
-    attributes = [
-        Attribute(np.unique(table[name], return_inverse=True)[1], dict(measures).get(name)) for name in names
-    ]
-    regression = Regression(attributes, table.speaker.to_numpy(), recordings)
-    (found,) = regression.estimates(table.words.to_numpy(), [Outcome(table.errors.to_numpy(), **outcome)])
+    numbers = {names.index(name): values for name, values in dict(measures).items()}
+    terms = table.speaker.to_numpy(), table.errors.to_numpy(), table.words.to_numpy()
+    found = fitted([table[name] for name in names], *terms, numbers=numbers, **options)
     sums = pd.concat({name: table.groupby(table[name] * 1)[["errors", "words"]].sum() for name in names})
     rows = pd.DataFrame(vars(found), sums.index).assign(value=sums.errors / sums.words)
     return rows.assign(divergence=rows.value - table.errors.sum() / (table.words.sum() or np.nan))
@@ -165,15 +161,49 @@ def test_speakers_of_one_recording_are_not_independent():
     table = corpus().assign(call=lambda t: t.speaker // 10, vendor=lambda t: t.speaker // 10 % 2)
     table["errors"] *= np.random.default_rng(0).lognormal(0, 0.6, 20)[table.call]
     table["broken"] = table.call == 0
-    alone, together = (gaps(table, "vendor", "broken", recordings=r) for r in (None, table.call.to_numpy()))
+    alone, together = (
+        gaps(table, "vendor", "broken", **u) for u in ({}, {"recording": table.call.to_numpy()})
+    )
     assert (together.ci_high - together.ci_low)["vendor", 1] > 2 * (alone.ci_high - alone.ci_low)["vendor", 1]
     assert (alone.doubt["broken", 1], together.doubt["broken", 1]) == (Doubt.NONE, Doubt.FEW_RECORDINGS)
+
+
+def read_aloud(n_prompts, seed=0):
+    """Speakers and prompts both vary. `topic` is the prompt's, and `match` depends on both."""
+    table, random = corpus(seed=seed), np.random.default_rng([1, seed])
+    table["prompt"] = random.integers(n_prompts, size=len(table))
+    table["topic"] = table.prompt % 2
+    table["match"] = (table.prompt % 3 == 0) | (table.speaker % 3 == 0)
+    table["errors"] = random.poisson(table.errors * random.lognormal(0, 0.4, n_prompts)[table.prompt]) * 1.0
+    return table
+
+
+@pytest.mark.parametrize("n_prompts", [150, 2500])
+def test_intervals_match_the_two_way_cluster_errors_of_statsmodels(n_prompts):
+    table, names = read_aloud(n_prompts), ["topic", "match", "accent"]
+    columns = pd.get_dummies((table[names] * 1).astype(str), drop_first=True).assign(one=1) * 1.0
+    fit = sm.WLS(table.errors / table.words, columns, table.words).fit(
+        cov_type="cluster", cov_kwds={"groups": table[["speaker", "prompt"]].to_numpy()}
+    )
+    found = gaps(table, *names, prompt=table.prompt.to_numpy())
+    for name in ("topic", "match"):
+        expected = fit.bse[f"{name}_1"] * np.average(table[name] == 0, weights=table.words)
+        assert 0.95 < (found.ci_high - found.ci_low)[name, 1] / (2 * 1.96 * expected) < 1.15
+
+
+@pytest.mark.parametrize("n_prompts", [2, 10])
+def test_a_handful_of_prompts_leaves_the_gaps_of_speakers_but_not_their_own(n_prompts):
+    table = read_aloud(n_prompts)
+    names = "accent", "mic", "prompt"
+    alone, found = gaps(table, *names), gaps(table, *names, prompt=table.prompt.to_numpy())
+    assert (found.doubt["prompt"] == Doubt.FEW_PROMPTS).all()
+    assert ((found.ci_high - found.ci_low) / (alone.ci_high - alone.ci_low))["accent"].between(1, 1.5).all()
 
 
 def test_a_mean_follows_its_units():
     table = corpus().assign(words=1.0)
     moved = table.assign(errors=table.errors * -1e6 + 1e9)
-    found, scaled = (gaps(each, "accent", "mic", **ANY_NUMBER) for each in (table, moved))
+    found, scaled = (gaps(each, "accent", "mic", kind="mean") for each in (table, moved))
     assert scaled.ci_low.to_numpy() == pytest.approx(-1e6 * found.ci_high.to_numpy())
     assert scaled.shrunk_value.to_numpy() == pytest.approx(1e9 - 1e6 * found.shrunk_value.to_numpy())
 
@@ -201,9 +231,8 @@ def test_any_small_study_gives_sound_figures_or_a_reason(seed):
     if is_estimate:  # corrections give terms of either sign
         table[["words", "errors"]] += random.normal(0, 3, (n, 2))
     measures = {"a": np.where(table.a == 0, np.nan, table.a + random.random(n))}
-    found = gaps(
-        table, *"abc", measures=measures, recordings=table.c.to_numpy(), counts_errors=not is_estimate
-    )
+    units = {"recording": table.c.to_numpy(), "prompt": table.b.to_numpy()}
+    found = gaps(table, *"abc", measures=measures, kind="estimated_wer" if is_estimate else "wer", **units)
     assert (found.ci_low.notna() == (found.doubt == Doubt.NONE)).all()
     assert (found.adjusted_divergence.notna() == (found.doubt < Doubt.INSEPARABLE)).all()
     assert (found.shrunk_value.notna() == (found.doubt != Doubt.NO_VALUE)).all()
@@ -211,7 +240,9 @@ def test_any_small_study_gives_sound_figures_or_a_reason(seed):
 
 
 @pytest.mark.parametrize(
-    "case", [MixUp(40, "speakers", "WER"), MixUp(200, "utterances", "error rate")], ids=str
+    "case",
+    [MixUp(40, "speakers", "WER"), MixUp(200, "utterances", "error rate"), MixUp(100, "prompts", "WER", 60)],
+    ids=str,
 )
 def test_the_idle_attribute_is_cleared_and_the_harmful_one_keeps_its_gap(case):
     rates = case.rates(100)
