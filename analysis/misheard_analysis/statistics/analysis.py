@@ -10,7 +10,7 @@ from misheard_analysis.statistics.changes import count_changes
 from misheard_analysis.statistics.contrasts import Contrast, make_contrasts
 from misheard_analysis.statistics.doubts import Doubts
 from misheard_analysis.statistics.findings import MAX_LEADS, Chooser, Finding, lead_threshold
-from misheard_analysis.statistics.groups import Groups, by_item, by_members
+from misheard_analysis.statistics.groups import Groups, by_members
 from misheard_analysis.statistics.harm_bounds import gain_bounds
 from misheard_analysis.statistics.intervals import MIN_SPEAKERS_FOR_INTERVAL, Estimates, value_interval
 from misheard_analysis.statistics.rare_pairs import RarePairs
@@ -94,39 +94,44 @@ class _Analysis:
     def item_and_finding_rows(self) -> Iterator[Rows]:
         search = self._search
         confirmed_items: list[list[int]] = [[] for _ in self._tested]
-        for column in self._sample.item_columns:
-            item_ids, groups = by_item(self._sample, column)
+        for item_ids, groups in search.item_groups():
+            attributes = np.array([self._sample.conditions[item].column for item in item_ids.tolist()])
             indexes = search.subgroup_of_item[item_ids]
             # Thousands of rare values must not blunt the release check on the frequent ones.
             n_frequent = np.count_nonzero(search.subgroup_of_item != NOT_SEARCHED)
             n_groups = np.where(indexes == NOT_SEARCHED, self._sample.conditions.n_items, n_frequent)
             for (contrast, test), confirmed in zip(self._tested, confirmed_items, strict=True):
-                rows = self._tested_rows("item", contrast, test, groups, indexes, n_groups)
+                rows = self._tested_rows(contrast, test, groups, indexes, n_groups, attributes)
                 confirmed += indexes[rows["is_significant"]].tolist()
                 yield rows | {"item_id": item_ids, "subgroup_index": _or_null(indexes)}
         for (contrast, test), confirmed in zip(self._tested, confirmed_items, strict=True):
             listed = Chooser(search, contrast, test, self._sums).choose(np.array(confirmed, int))
             for part, groups in search.groups([finding.description for finding in listed]):
                 indexes = np.array([finding.tested for finding in listed[part]])
-                rows = self._tested_rows("finding", contrast, test, groups, indexes, len(search.subgroups))
+                rows = self._tested_rows(contrast, test, groups, indexes, len(search.subgroups))
                 yield rows | self._descriptions(listed[part]) | self._models_affected(contrast, groups)
 
     def _tested_rows(
-        self, role: str, contrast: Contrast, test: MaxT, groups: Groups, indexes: np.ndarray, n_groups: Any
+        self,
+        contrast: Contrast,
+        test: MaxT,
+        groups: Groups,
+        indexes: np.ndarray,
+        n_groups: Any,
+        attributes: np.ndarray | None = None,
     ) -> Rows:
+        """Of items of these `attributes`, or else of findings."""
         doubts = Doubts(estimates := Estimates(contrast, groups, self._search.whole))
         is_searched = indexes != NOT_SEARCHED
         p_values = np.where(is_searched, doubts.p_adjusted(test, indexes), np.nan)
-        is_large = np.abs(estimates.effects) > lead_threshold(contrast, groups.sums)
-        is_large = (
-            np.ones_like(is_large)
-            if role == "finding"
-            else is_large & _is_worth_a_lead(estimates, is_searched)
-        )
+        is_large = np.ones(len(indexes), bool)
+        if attributes is not None:
+            is_large = np.abs(estimates.effects) > lead_threshold(contrast, groups.sums)
+            is_large &= is_searched | _stands_out(estimates, is_searched, attributes)
         needed_t = test.critical_value() * test.thresholds[indexes] * is_searched
         passes = is_searched & (test.statistics[indexes] > test.critical_value())
         verdicts = _verdicts(estimates, doubts, p_values, passes, is_large, needed_t)
-        return _figures(role, estimates, doubts, n_groups) | verdicts
+        return _figures("finding" if attributes is None else "item", estimates, doubts, n_groups) | verdicts
 
     def _descriptions(self, listed: list[Finding]) -> Rows:
         search, conditions = self._search, self._sample.conditions
@@ -206,14 +211,12 @@ def _verdicts(
     return rows
 
 
-def _is_worth_a_lead(estimates: Estimates, is_searched: np.ndarray) -> np.ndarray:
-    """Of an attribute's rare values, only the few each way that stand out most from how speakers vary."""
+def _stands_out(estimates: Estimates, is_searched: np.ndarray, attributes: np.ndarray) -> np.ndarray:
+    """Of each attribute's rare values, the few each way that stand out most from how speakers vary."""
     strengths = np.nan_to_num(divide(estimates.effects, np.sqrt(estimates.expected_variances))) * ~is_searched
-    order = np.argsort(strengths, kind="stable")
-    is_worth = is_searched.copy()
-    is_worth[order[:MAX_LEADS]] |= strengths[order[:MAX_LEADS]] < 0
-    is_worth[order[-MAX_LEADS:]] |= strengths[order[-MAX_LEADS:]] > 0
-    return is_worth
+    ranks = np.argsort(np.lexsort((strengths, attributes)))
+    first, end = (np.searchsorted(attributes, attributes, side) for side in ("left", "right"))
+    return (ranks < first + MAX_LEADS) & (strengths < 0) | (ranks >= end - MAX_LEADS) & (strengths > 0)
 
 
 def _or_null(indexes: np.ndarray) -> np.ndarray:

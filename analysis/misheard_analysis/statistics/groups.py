@@ -127,11 +127,12 @@ def whole_set(sample: Sample) -> Groups:
     return Groups(sample, np.arange(len(sample)), np.array([0, len(sample)]))
 
 
-def by_item(sample: Sample, column: np.ndarray) -> tuple[np.ndarray, Groups]:
-    """One attribute's item ids, and the group of each."""
-    rows = np.argsort(column, kind="stable")
-    starts = run_starts(column.take(rows))
-    return column[rows[starts[:-1]]].astype(np.int32), Groups(sample, rows, starts)
+def by_item(sample: Sample, columns: list[np.ndarray]) -> tuple[np.ndarray, Groups]:
+    """Some attributes' item ids, and the group of each."""
+    orders = [np.argsort(column, kind="stable") for column in columns]
+    item_ids = np.concatenate([*map(np.take, columns, orders)])
+    starts = run_starts(item_ids)
+    return item_ids[starts[:-1]].astype(np.int32), Groups(sample, np.concatenate(orders), starts)
 
 
 def by_members(sample: Sample, members: list[np.ndarray]) -> Groups:

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from misheard_analysis.statistics.folding import Overlaps
-from misheard_analysis.statistics.groups import Groups, by_members, whole_set
+from misheard_analysis.statistics.groups import Groups, by_item, by_members, whole_set
 from misheard_analysis.statistics.ranges import Numeric, Ranges
 from misheard_analysis.statistics.sample import Sample
 
 WHOLE_SET = 0  # its index among the subgroups
 NOT_SEARCHED = -1
-_ROWS_AT_ONCE = 4_000_000
+_ROWS_AT_ONCE = 1_000_000
 
 
 class Search:
@@ -65,8 +65,15 @@ class Search:
         return int(found[0]) if len(found) else NOT_SEARCHED
 
     def groups(self, descriptions: list[list[int]]) -> Iterator[tuple[slice, Groups]]:
-        """A few at a time, to bound the memory."""
-        step = max(1, _ROWS_AT_ONCE // len(self.sample))
-        for start in range(0, len(descriptions), step):
-            part = slice(start, start + step)
+        for part in self._parts(len(descriptions)):
             yield part, by_members(self.sample, [self.sample.has(each) for each in descriptions[part]])
+
+    def item_groups(self) -> Iterator[tuple[np.ndarray, Groups]]:
+        """Every item's id and group."""
+        columns = self.sample.item_columns
+        return (by_item(self.sample, columns[part]) for part in self._parts(len(columns)))
+
+    def _parts(self, n: int) -> Iterator[slice]:
+        """Many at a time spare calls, and few bound the memory."""
+        step = max(1, _ROWS_AT_ONCE // len(self.sample))
+        return (slice(start, start + step) for start in range(0, n, step))

@@ -1,8 +1,8 @@
 """Between the dbt relations and the arrays that the statistics are worked out on."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,8 @@ _OBJECTS = {
     "edges": pa.list_(_EDGE),
     **dict.fromkeys(("item_ids", "covered_item_ids", "top_unit_utterances"), pa.list_(pa.int32())),
 }
+_Row = dict[str, Any]
+_TERMS_AT_ONCE = 4_000_000
 # Hashes of names, so that the order of the rows has no effect. What has no name stands alone.
 _KEY = "if({0} is null, ~hash(utterance_id), hash({0}))"
 _UNITS = {
@@ -160,32 +162,42 @@ def read_series(series: DuckDBPyRelation, scores: DuckDBPyRelation, n: int) -> S
     measures, all_series, covers = Measures(), [], {}
     releases: dict[int, dict[int, Series]] = defaultdict(dict)
     denominators = {0: measures.position(np.ones(n, np.uint8))}
-    for row in series.order("series_id").to_arrow_table().to_pylist():
-        own = scores.filter(f"model_id = {row['model_id']} and metric_id = {row['metric_id']}")
-        owner = row["denominator_series_id"]
-        terms = ["numerator"] if owner in denominators else ["numerator", "denominator"]
-        if is_partial := row.get("cover_series_id"):
-            terms.append("true")
-        columns = _by_utterance(own.select(", ".join(["utterance_index", *terms])), n)
-        cover = columns.pop() if is_partial else None
-        numerator, *denominator = map(measures.position, columns)
-        if denominator:
-            denominators[owner] = denominator[0]
+    rows = series.order("series_id").to_arrow_table().to_pylist()
+    for row, terms in zip(rows, _terms(rows, scores, n), strict=True):
+        owner, numerator = row["denominator_series_id"], measures.position(terms["numerator"])
+        if owner not in denominators:
+            denominators[owner] = measures.position(terms["denominator"])
         described = {name: row[name] for name in ("series_id", "metric_id", "kind", "better_sign")}
         all_series.append(Series(**described, numerator=numerator, denominator=denominators[owner]))
-        if cover is not None:
-            covers[all_series[-1]] = cover
+        if row.get("cover_series_id"):
+            covers[all_series[-1]] = terms["covers"]
         if place := row.get("release_order"):
             releases[row["metric_id"]][place] = all_series[-1]
     in_order = [[by_place[place] for place in sorted(by_place)] for by_place in releases.values()]
     return Scores(all_series, measures.columns, covers, in_order)
 
 
+def _terms(series: list[_Row], scores: DuckDBPyRelation, n: int) -> Iterator[dict[str, np.ndarray]]:
+    """Each series' columns. A query takes long to plan, so it reads several models, end to end."""
+    step = max(1, _TERMS_AT_ONCE // n)
+    for (metric_id, _), run in groupby(series, lambda row: (row["metric_id"], (row["model_id"] - 1) // step)):
+        rows = list(run)
+        first, last = rows[0]["model_id"], rows[-1]["model_id"]
+        terms = {"numerator": "numerator"}
+        if any(row["denominator_series_id"] == row["series_id"] for row in rows):
+            terms["denominator"] = "denominator"
+        if any(row.get("cover_series_id") for row in rows):
+            terms["covers"] = "true"
+        own = scores.filter(f"metric_id = {metric_id} and model_id between {first} and {last}")
+        index = f"utterance_index + (model_id - {first}) * {n} as utterance_index"
+        columns = _by_utterance(own.select(", ".join([index, *terms.values()])), (last - first + 1) * n)
+        for start in ((row["model_id"] - first) * n for row in rows):
+            yield {name: column[start : start + n] for name, column in zip(terms, columns, strict=True)}
+
+
 def _by_utterance(relation: DuckDBPyRelation, n: int = 0) -> list[np.ndarray]:
     """The relation's other columns, in order of `utterance_index`. Any of `n` without a row has 0."""
-    columns = relation.fetchnumpy()
-    indexes = np.asarray(columns.pop("utterance_index"))
-    values = [np.asarray(column) for column in columns.values()]
+    indexes, *values = (column.to_numpy() for column in relation.to_arrow_table().columns)
     if len(indexes) >= n and (indexes[1:] > indexes[:-1]).all():
         return values
     ordered = [np.zeros(max(n, len(indexes)), column.dtype) for column in values]
