@@ -18,6 +18,7 @@ from misheard.project import PROJECT
 
 # The full suite is `dbt test`. These few hold the sums together, and cost little.
 _TEST_TAG = "every_build"
+_ANALYSES = ("plugin", "statistics.regression.tables", "history.tables", "words.causes", "words.suspects")
 _FLAGS = [
     *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT / "profiles"), "--no-write-json"),
     *("--log-level", "info" if "--verbose" in sys.argv else "none", "--log-level-file", "none"),
@@ -54,6 +55,9 @@ def _listen(folders: "queue.Queue[str]") -> None:
 
 
 def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
+    from mashumaro.config import BaseConfig
+
+    BaseConfig.lazy_compilation = True  # or loading dbt writes code for classes that it never serialises
     from dbt.cli.main import dbtRunner
     from dbt.contracts.graph.manifest import Manifest
 
@@ -61,19 +65,20 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
 
     kept = TemplateFile()
     if not (template := kept.load()):
-        with TemporaryDirectory(prefix="misheard-") as target:
-            parsed = dbtRunner().invoke(["parse", *_FLAGS, "--target-path", target, "--log-path", target])
-        if parsed.exception:
+        if (parsed := _parse(dbtRunner())).exception:
             return [str(parsed.exception)]
         template = Template(pickle.dumps(_needed_parts(parsed.result)), {})
     manifest = Manifest(**pickle.loads(template.manifest))
     if all(node.fqn[1] == "intermediate" for node in manifest.nodes.values() if node.language == "python"):
         sys.meta_path.insert(0, _WithoutPandas())
-    for module in ("misheard_analysis.plugin", "misheard_analysis.statistics.tables"):
-        import_module(module)  # while ingest is still reading
+    for module in _ANALYSES:
+        import_module(f"misheard_analysis.{module}")
+    if folders.empty() and template.views:
+        _parse(dbtRunner(manifest))  # while ingest is still reading: dbt's first command has much to set up
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
+    sys.setswitchinterval(0.0005)  # after each NumPy call, a model waits this long for dbt's other thread
     os.chdir(folders.get())
     print(json.dumps({"total": len(manifest.nodes) - len(template.views)}), file=reports)
 
@@ -91,6 +96,11 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
     if not template.views and not manifest.env_vars:  # a user's model may read the environment
         kept.save(template._replace(views=recorder.views(outcome.result)))
     return []
+
+
+def _parse(runner: Any) -> Any:
+    with TemporaryDirectory(prefix="misheard-") as target:
+        return runner.invoke(["parse", *_FLAGS, "--target-path", target, "--log-path", target])
 
 
 def _needed_parts(manifest: Any) -> dict[str, Any]:

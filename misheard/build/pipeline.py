@@ -41,16 +41,15 @@ def _ingested(
     import pyarrow as pa
 
     from misheard.build.ownership import mark_raw_tables
-    from misheard.build.publish import side_copy, writing_errors
+    from misheard.build.publish import connect_to_side, side_copy, writing_errors
     from misheard.build.replacement import say_if_different
     from misheard.build.upgrade import forget_outdated_copies, upgrade_estimator_tables
-    from misheard.database import connect
     from misheard_analysis.ingestion import ingest_study
     from misheard_ingest.study.loading import load_study
 
     study = load_study(study) if isinstance(study, Path) else study
     with writing_errors(db), side_copy(db) as (side, earlier):
-        with connect(side, read_only=False) as connection:
+        with connect_to_side(side) as connection:
             if earlier:
                 upgrade_estimator_tables(connection)
             caveats = ingest_study(connection, study, db, scheduler=scheduler, update=update)

@@ -77,8 +77,13 @@ def _copy(db: Path, side: Path) -> None:
     shutil.copy(db, side)
 
 
+def connect_to_side(side: Path) -> duckdb.DuckDBPyConnection:
+    """A crash discards the copy, so only `swap` waits for the disk."""
+    return connect(side, read_only=False).execute("set fsync_mode = 'none'")
+
+
 def _clear(side: Path, db: Path) -> EarlierStudy:
-    with connect(side, read_only=False) as connection:
+    with connect_to_side(side) as connection:
         earlier = earlier_study(connection)
         if in_the_way := drop_own_relations(connection, home_to_replace(connection, db).version):
             raise InputError(

@@ -18,8 +18,8 @@ from filelock import FileLock
 
 from misheard.build import ownership
 from misheard.build.dbt_process import DbtProcess
-from misheard.build.publish import log_of, state_of, swap, writing_errors
-from misheard.database import connect, home_to_replace
+from misheard.build.publish import connect_to_side, log_of, state_of, swap, writing_errors
+from misheard.database import home_to_replace
 from misheard.project import DEFAULT_DB
 from misheard_ingest.raw.format_version import SCHEMA_VERSION
 from misheard_ingest.raw.tables import RawTables, create_estimator_tables, raw_table_names
@@ -70,7 +70,7 @@ def _build(original: Path, copy: Path) -> None:
         shutil.copyfile(original, side)
         if log_of(original).exists():
             shutil.copyfile(log_of(original), log_of(side))
-        with connect(side, read_only=False) as connection:
+        with connect_to_side(side) as connection:
             _upgrade_tables(connection, home_to_replace(connection, original).version)
         dbt.build(side.parent)
         swap(side, copy)
