@@ -1,64 +1,68 @@
-"""Times the commands and API calls that read a warehouse, on a small study and on a large one.
-
-python -m benchmarks.commands
-"""
+"""Times the commands and API calls that read a warehouse. `report` has a benchmark of its own."""
 
 import shlex
-import timeit
+from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
-import misheard
-from benchmarks import generated
-from benchmarks.measuring import MISHEARD, measure, print_row
+from benchmarks.measuring import misheard, print_row, timed
+from benchmarks.warehouses import chosen_warehouses, subjects
+from misheard import Warehouse
+from misheard.queries.marts import Marts
 
-REPEATS = 3
-STUDIES = {"4,000 × 6": (4000, 6), "1,000,000 × 12": (1_000_000, 12)}
 COMMANDS = [
     "run --help",
     "top",
     "top --subgroups",
-    "explain a0=v1 a1=high --model model0",
-    "compare model0 model1",
-    "check model0 model1 --tolerance 0.9",
+    "explain {group} --model {new}",
+    "explain {unmined} --model {new}",
+    "explain {group} --model {new} --against {other}",
+    "explain {group} --model {new} --from {old}",
+    "compare {old} {new}",
+    "check {old} {new}",
+    "check {old} {new} --format markdown",
+    "check {old} {new} --format junit",
+    "history",
     "sql 'from findings'",
-    "export --mart subgroup_performance --out {folder}/marts",
-    "report --out {folder}/report.html",
+    "select {pool} --model {new} --budget 100 --out {out}/next.csv",
+    "export --mart subgroup_performance --out {out}",
+    "init {pool} --out {out}/study.yml",
 ]
 CALLS = [
-    "misheard.Warehouse(db)",
-    "warehouse.mart('subgroup_performance', model='model0')",
-    "warehouse.explain('a0=v1, a1=high', model='model0')",
-    "warehouse.compare('model0', 'model1')",
+    "warehouse.mart('subgroup_performance', model=new)",
+    "warehouse.mart('utterance_scores', utterance_id='77')",
+    "warehouse.findings()",
+    "warehouse.explain(group, new)",
+    "warehouse.compare(old, new)",
+    "warehouse.check(old, new)",
+    "warehouse.history()",
+    "warehouse.charts.speakers(group, new)",
+    "repr(warehouse)",
 ]
 
 
-def command_seconds(command: str, db: Path) -> float:
-    words = shlex.split(command.format(folder=shlex.quote(str(db.parent))))
-    return median(measure(MISHEARD, *words, "--db", db).seconds for _ in range(REPEATS))
+def cell(case: str, db: Path, names: dict[str, str]) -> str:
+    """Blank where the study has no releases, or no generated table to select from."""
+    pool = db.with_suffix("") / "utterances.parquet"
+    with Marts(db) as marts:
+        if ("history" in case and not marts.releases) or ("{pool}" in case and not pool.exists()):
+            return ""
+    with TemporaryDirectory() as out:
+        if case in CALLS:
+            seconds = timed(partial(eval, case, {"warehouse": Warehouse(db), **names}))
+        else:
+            words = [word.format(**names, pool=pool, out=out) for word in shlex.split(case)]
+            seconds = timed(partial(misheard, *words, *([] if words[0] == "init" else ["--db", db])))
+    return "{:.2f} ({:.2f})".format(*seconds)
 
 
-def call_seconds(call: str, db: Path) -> float:
-    names = {"misheard": misheard, "db": db, "warehouse": misheard.Warehouse(db)}
-    return median(timeit.repeat(call, globals=names, number=1, repeat=REPEATS))
-
-
-def main() -> None:
-    with TemporaryDirectory() as folder:
-        warehouses = []
-        for n_rows, n_attributes in STUDIES.values():
-            table = generated.table(n_rows, n_attributes, n_speakers=n_rows // 100)
-            study = generated.write_study(Path(folder, str(n_rows)), table, 0.01)
-            warehouses.append(study.with_suffix(".duckdb"))
-            measure(MISHEARD, "run", study, "--db", warehouses[-1])
-        print_row("seconds", *STUDIES, is_header=True)
-        for seconds, cases in ((command_seconds, COMMANDS), (call_seconds, CALLS)):
-            for case in cases:
-                print_row(
-                    f"`{case.partition(' --out')[0]}`", *(f"{seconds(case, db):.2f}" for db in warehouses)
-                )
+def main(warehouses: list[Path]) -> None:
+    names = {db: subjects(db) for db in warehouses}
+    print_row("seconds (of CPU)", *(db.stem for db in warehouses), is_header=True)
+    for case in COMMANDS + CALLS:
+        print_row(f"`{case.partition(' --out')[0]}`", *(cell(case, db, names[db]) for db in warehouses))
 
 
 if __name__ == "__main__":
-    main()
+    with chosen_warehouses(__doc__, "artie", "100k-transcripts", "million") as chosen:
+        main(chosen)

@@ -38,10 +38,10 @@ def fitted(
     *,
     kind: str = "wer",
     numbers: dict[int, np.ndarray] | None = None,
-    **units: np.ndarray,
+    units: dict[str, np.ndarray] | None = None,
 ) -> ItemEstimates:
     """Items come column after column, each in sorted order. `numbers` has what some columns were cut from."""
-    numbers = numbers or {}
+    numbers, units = numbers or {}, units or {}
     items = [np.unique(column, return_inverse=True)[1] for column in columns]
     conditions = Conditions([position for position, each in enumerate(items) for _ in range(each.max() + 1)])
     rows = np.arange(len(speakers), dtype=np.uint32)
@@ -86,7 +86,7 @@ class MixUp:
             errors = random.binomial(words, random.beta(2 * chance, 2 * (1 - chance)))
         else:
             words, errors = np.ones(n, int), (random.random(n) < chance).astype(int)
-        found = fitted([idle, harmful, *others], speakers, errors, words, **units)
+        found = fitted([idle, harmful, *others], speakers, errors, words, units=units)
 
         skills, densities = np.polynomial.hermite_e.hermegauss(20)
         truth = np.average(chances(skills, True) - chances(skills, False), weights=densities) / 2

@@ -1,8 +1,6 @@
 """How the cost of a run grows with the number of releases, on generated data."""
 
-import resource
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import yaml
 from pyarrow import csv
+
+from benchmarks.measuring import misheard, timed
 
 N_UTTERANCES, N_SPEAKERS, N_WORDS = 20_000, 1_000, 10
 _WORDS = "the a and to of in is it that was you for on with they we call home light music open play turn door"
@@ -57,14 +57,6 @@ def write_series(folder: Path, n_releases: int, *, transcribed: bool, growing: b
     return folder / "study.yml"
 
 
-def cpu_seconds(study: Path) -> float:
-    command = [Path(sys.executable).with_name("misheard"), "run", study, "--db", study.with_suffix(".duckdb")]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def main() -> None:
     print("output       test set  CPU seconds for 25 and 50 releases")
     for transcribed in (False, True):
@@ -73,7 +65,8 @@ def main() -> None:
             for n_releases in (25, 50):
                 with TemporaryDirectory() as folder:
                     study = write_series(Path(folder), n_releases, transcribed=transcribed, growing=growing)
-                    seconds.append(f"{cpu_seconds(study):5.1f}")
+                    _, cpu = timed(partial(misheard, "run", study, "--db", study.with_suffix(".duckdb")))
+                    seconds.append(f"{cpu:5.1f}")
             output = "transcripts" if transcribed else "0/1"
             print(f"{output:12} {'growing' if growing else 'fixed':9}", *seconds, flush=True)
 

@@ -12,8 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchmarks import generated
-from benchmarks.measuring import MISHEARD, measure
+from benchmarks.measuring import misheard
 from benchmarks.real_data import REAL_DATA
+from misheard.queries.marts import Marts
 
 _WORDS, _VOCABULARY, _READINGS = 10, 5000, 4
 
@@ -60,6 +61,24 @@ GENERATED: dict[str, Callable[[Path], Path]] = {
 }
 
 
+def subjects(db: Path) -> dict[str, str]:
+    """What to ask about: two models, a metric, two mined groups, and one that is too small to be mined."""
+    with Marts(db) as marts:
+        mined = marts.rows("from subgroups where n_items = 2 order by n_utterances desc, subgroup limit 10")
+        rarest = marts.rows("""
+            select attribute || '=' || arg_min(attribute_value, (n_utterances, attribute_value)) as item
+            from items where is_frequent group by attribute order by min(n_utterances), attribute limit 3
+        """)
+        return {
+            "old": marts.models[0],
+            "new": marts.models[1],
+            "metric": marts.metric().name,
+            "group": mined[-1]["subgroup"],
+            "other": mined[0]["subgroup"],
+            "unmined": ", ".join(row["item"] for row in rarest),
+        }
+
+
 @contextmanager
 def chosen_warehouses(description: str | None, *defaults: str) -> Iterator[list[Path]]:
     """Those that the command line names."""
@@ -84,5 +103,5 @@ def warehouse(name: str, folder: Path) -> Path | None:
             print(f"{name} is left out: there is no {study}.")
             return None
         db.parent.mkdir(parents=True, exist_ok=True)
-        measure(MISHEARD, "run", study, "--db", db)
+        misheard("run", study, "--db", db)
     return db

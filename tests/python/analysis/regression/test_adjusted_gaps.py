@@ -25,11 +25,11 @@ def corpus(n=6000, n_speakers=200, seed=0):
     return table
 
 
-def gaps(table, *names, measures=(), **options):
+def gaps(table, *names, measures=(), kind="wer", **units):
     """A row for each attribute and value, with its plain figures too."""
     numbers = {names.index(name): values for name, values in dict(measures).items()}
     terms = table.speaker.to_numpy(), table.errors.to_numpy(), table.words.to_numpy()
-    found = fitted([table[name] for name in names], *terms, numbers=numbers, **options)
+    found = fitted([table[name] for name in names], *terms, kind=kind, numbers=numbers, units=units)
     sums = pd.concat({name: table.groupby(table[name] * 1)[["errors", "words"]].sum() for name in names})
     rows = pd.DataFrame(vars(found), sums.index).assign(value=sums.errors / sums.words)
     return rows.assign(divergence=rows.value - table.errors.sum() / (table.words.sum() or np.nan))
