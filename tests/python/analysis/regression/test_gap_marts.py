@@ -25,15 +25,19 @@ def table():
     chances = np.where(table.mic == "phone", 0.3, 0.1) * random.lognormal(0, 0.3, 150)[speaker]
     table["old"] = (random.random(n) > chances).astype(int)
     table["perfect"] = 1
+    table["sentence"] = random.integers(120, size=n)
+    table["topic"] = np.where(table.sentence % 2, "news", "sport")
+    table["reader"] = (random.random(n) > random.beta(1, 3, 120)[table.sentence]).astype(int)
     return table
 
 
 @pytest.fixture(scope="module")
 def db(shared_db, table):
+    units = {"speaker": "speaker", "recording": "call", "prompt": "sentence"}
     settings = {
-        "utterances": {"path": "utterances.csv", "id": "id", "speaker": "speaker", "recording": "call"},
-        "models": {"old": {"correct": "old"}, "perfect": {"correct": "perfect"}},
-        "attributes": ["accent", "region", "mic", "age", "room", "seconds", "site"],
+        "utterances": {"path": "utterances.csv", "id": "id", **units},
+        "models": {name: {"correct": name} for name in ("old", "perfect", "reader")},
+        "attributes": ["accent", "region", "mic", "age", "room", "seconds", "site", "topic"],
         "min_support": 0.01,
     }
     return shared_db("mixed_up", lambda folder: write_study(folder, table, **settings))
@@ -101,6 +105,16 @@ def test_a_comparison_matches_statsmodels(db, table, one, other):
         ]
         assert estimate == pytest.approx(fits[0].params.is_first)
         assert 1 <= (high - low) / (2 * 1.96 * max(fit.bse.is_first for fit in fits)) < 1.1
+
+
+def test_readings_of_one_sentence_are_not_independent(db, table):
+    fit = sm.OLS(table.reader, sm.add_constant((table.topic == "news") * 1.0)).fit(
+        cov_type="cluster", cov_kwds={"groups": table[["speaker", "sentence"]].to_numpy()}
+    )
+    row = compared(db, "topic=news", "topic=sport", "reader")
+    gap = query(db, "from adjusted_gaps where model = 'reader' and subgroup = 'topic=news'").iloc[0]
+    widths = row.ci_high - row.ci_low, (gap.ci_high - gap.ci_low) / (table.topic == "sport").mean()
+    assert widths == pytest.approx([2 * 1.96 * fit.bse.topic] * 2, rel=0.08)
 
 
 def test_a_comparison_says_what_it_cannot_know(db):
