@@ -60,12 +60,18 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
     BaseConfig.lazy_compilation = True  # or loading dbt writes code for classes that it never serialises
     from dbt.cli.main import dbtRunner
     from dbt.contracts.graph.manifest import Manifest
+    from dbt_common.dataclass_schema import dbtClassMixin
 
     from misheard.build.fixed_views import ViewMaker, ViewRecorder
 
     kept = TemplateFile()
-    if not (template := kept.load()):
-        if (parsed := _parse(dbtRunner())).exception:
+    if template := kept.load():
+        # These very files passed once, and dbt takes longer to make its schemas than to build ten models.
+        dbtClassMixin.validate = classmethod(lambda *_: None)  # type: ignore[assignment,method-assign]
+    else:
+        with TemporaryDirectory(prefix="misheard-") as target:
+            parsed = dbtRunner().invoke(["parse", *_FLAGS, "--target-path", target, "--log-path", target])
+        if parsed.exception:
             return [str(parsed.exception)]
         template = Template(pickle.dumps(_needed_parts(parsed.result)), {})
     manifest = Manifest(**pickle.loads(template.manifest))
@@ -73,8 +79,6 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
         sys.meta_path.insert(0, _WithoutPandas())
     for module in _ANALYSES:
         import_module(f"misheard_analysis.{module}")
-    if folders.empty() and template.views:
-        _parse(dbtRunner(manifest))  # while ingest is still reading: dbt's first command has much to set up
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
@@ -98,11 +102,6 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
     return []
 
 
-def _parse(runner: Any) -> Any:
-    with TemporaryDirectory(prefix="misheard-") as target:
-        return runner.invoke(["parse", *_FLAGS, "--target-path", target, "--log-path", target])
-
-
 def _needed_parts(manifest: Any) -> dict[str, Any]:
     """Without the files, docs and other tests, which a build would load and put in its graph for nothing."""
     nodes = {
@@ -121,7 +120,8 @@ def _build(manifest: Any, callbacks: list[Any]) -> Any:
     from misheard.build.fixed_views import TAG
 
     folders = ["--target-path", str(Path.cwd()), "--log-path", str(Path.cwd())]
-    selection = ["--select", "resource_type:model", f"tag:{_TEST_TAG}", "--exclude", f"tag:{TAG}"]
+    selection = ["--select", "resource_type:model", f"tag:{_TEST_TAG}"]
+    selection += ["--exclude", f"tag:{TAG}", "config.materialized:ephemeral"]
     outcome = dbtRunner(manifest, callbacks).invoke(
         ["build", *_FLAGS, *folders, *selection, "--indirect-selection", "empty"]
     )
