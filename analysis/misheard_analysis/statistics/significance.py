@@ -26,7 +26,7 @@ _MARGIN_PER_SKEW = 0.5  # on a gain, for each unit of its skew
 # A flip of speakers who add nothing ties with the observed value, and rounding must not break the tie.
 _TIES = 1e-5
 # Both keep the work in the processor's cache.
-_SUMS_AT_ONCE = 65_536
+_SUMS_AT_ONCE = 262_144
 _FLIPPED_AT_ONCE = 256
 
 
@@ -154,7 +154,8 @@ class _Batch:
         outside = weights < self._whole[series.denominator]
         if series.kind != "mean":  # words can be inserted where there are none to count
             outside |= self._by_block[series.numerator] < self._whole[series.numerator] - 0.5
-        return np.asarray(np.minimum((weights > 0).sum(axis=0), outside.sum(axis=0)) >= MIN_SPEAKERS)
+        counts = (each.sum(axis=0, dtype=np.uint16) for each in (weights > 0, outside))
+        return np.asarray(np.minimum(*counts) >= MIN_SPEAKERS)
 
     def pulls(self, contrast: Contrast) -> np.ndarray:
         """Each block's part of each effect. With no true effect, it is as likely negative as positive."""

@@ -183,9 +183,10 @@ def _terms(series: list[_Row], scores: DuckDBPyRelation, n: int) -> Iterator[dic
     for (metric_id, _), run in groupby(series, lambda row: (row["metric_id"], (row["model_id"] - 1) // step)):
         rows = list(run)
         first, last = rows[0]["model_id"], rows[-1]["model_id"]
-        terms = {"numerator": "numerator"}
+        kind = "utinyint" if all(row.get("is_binary") for row in rows) else "double"
+        terms = {"numerator": f"cast(numerator as {kind})"}
         if any(row["denominator_series_id"] == row["series_id"] for row in rows):
-            terms["denominator"] = "denominator"
+            terms["denominator"] = f"cast(denominator as {kind})"
         if any(row.get("cover_series_id") for row in rows):
             terms["covers"] = "true"
         own = scores.filter(f"metric_id = {metric_id} and model_id between {first} and {last}")
@@ -201,6 +202,7 @@ def _by_utterance(relation: DuckDBPyRelation, n: int = 0) -> list[np.ndarray]:
     if len(indexes) >= n and (indexes[1:] > indexes[:-1]).all():
         return values
     ordered = [np.zeros(max(n, len(indexes)), column.dtype) for column in values]
+    indexes = indexes.astype(np.intp)  # or NumPy would, for each column
     for target, column in zip(ordered, values, strict=True):
         target[indexes] = column
     return ordered
