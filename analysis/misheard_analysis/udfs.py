@@ -27,7 +27,12 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
 
 def _bit_sets(keys: pa.Array, item_counts: pa.Array, widths: pa.Array) -> pa.Array:
     found = map(item_bit_sets, map(_matrix, keys), item_counts.to_pylist(), widths.to_pylist())
-    return _as_lists([pa.array(map(np.ndarray.tobytes, bits), pa.large_binary()) for bits in found])
+    return _as_lists([*map(_as_blobs, found)])
+
+
+def _as_blobs(bits: np.ndarray) -> pa.Array:
+    offsets = np.arange(len(bits) + 1) * bits[0].nbytes
+    return pa.Array.from_buffers(pa.large_binary(), len(bits), [None, *map(pa.py_buffer, (offsets, bits))])
 
 
 def _sizes(

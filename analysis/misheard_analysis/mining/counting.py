@@ -4,12 +4,12 @@ import numpy as np
 
 from misheard_analysis.statistics.conditions import Conditions
 from misheard_analysis.statistics.summing.bit_counts import Families, bit_counts
-from misheard_analysis.statistics.summing.bit_sets import bit_sets
-from misheard_analysis.statistics.summing.blocks import Blocks
+from misheard_analysis.statistics.summing.bit_sums import layered_bit_sets
+from misheard_analysis.statistics.summing.blocks import Blocks, run_starts
 
 
 def item_bit_sets(keys: np.ndarray, item_counts: list[int], width: int) -> np.ndarray:
-    """One for all the utterances, and then one for each item.
+    """One for all the utterances, one for each item, and last, what each word's bits count for.
 
     An utterance is a column of `keys`. Each attribute has `width` of their 63 bits, from the highest down.
     """
@@ -22,8 +22,10 @@ def item_bit_sets(keys: np.ndarray, item_counts: list[int], width: int) -> np.nd
         columns.append((codes & (2**width - 1)) + first)
         first += n_items
     conditions = Conditions(np.arange(len(columns)).repeat(item_counts).tolist())
-    blocks = Blocks(columns, conditions, [], np.array([0, keys.shape[1]]))
-    return bit_sets(blocks, np.arange(first), [np.ones(len(blocks), bool)])[0]
+    blocks = Blocks(columns, conditions, [np.ones(keys.shape[1], np.uint8)], np.array([0, keys.shape[1]]))
+    bits, starts, [weights] = layered_bit_sets(blocks.merged(), np.arange(first))
+    by_word = weights.astype(np.int64).repeat(np.diff(starts, append=bits.shape[1]))
+    return np.vstack([bits, by_word.view(np.uint64)])
 
 
 def candidate_sizes(
@@ -40,6 +42,7 @@ def candidate_sizes(
     family_of = places[parents - indexes.min()]
     order = np.argsort(family_of)
     families = Families(level[in_order], np.bincount(family_of, minlength=len(level)), added[order])
-    sizes = np.empty(len(order), np.uint32)
-    sizes[order] = bit_counts(bits, families.only(families.sizes > 0), np.zeros(1, int))[:, 0]
+    starts, sizes = run_starts(bits[-1])[:-1], np.empty(len(order), np.uint32)
+    counts = bit_counts(bits[:-1], families.only(families.sizes > 0), starts)
+    sizes[order] = counts @ bits[-1, starts].view(np.int64)
     return sizes

@@ -9,9 +9,8 @@ from duckdb import DuckDBPyRelation
 from misheard_analysis.blas import one_blas_thread
 from misheard_analysis.statistics.covers import Scores
 from misheard_analysis.statistics.series import Measures, Series
-from misheard_analysis.statistics.summing.bit_sums import bit_sums, is_worth_counting
 from misheard_analysis.statistics.summing.blocks import Blocks
-from misheard_analysis.statistics.summing.product_sums import product_sums
+from misheard_analysis.statistics.summing.choice import block_sums
 from misheard_analysis.statistics.tables import padded_items, read_items, read_series
 
 _SUMS = ("n_utterances", "numerator", "denominator", "numerator_square", "product", "denominator_square")
@@ -33,7 +32,6 @@ def subgroup_sums_table(
     blocks = Blocks(*read_items(items, utterance_items), measures.columns, np.array([0, n]))
     mined = padded_items(subgroups)
     sums = np.empty((len(blocks.measures), len(mined)))
-    block_sums = bit_sums if is_worth_counting(blocks) else product_sums
     with one_blas_thread():
         for indexes, by_block in block_sums(blocks, mined, _SUBGROUPS_AT_ONCE):
             sums[:, indexes] = by_block[:, 0]

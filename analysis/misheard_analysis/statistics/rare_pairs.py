@@ -5,8 +5,7 @@ import numpy as np
 from misheard_analysis.statistics.contrasts import Contrast
 from misheard_analysis.statistics.search import NOT_SEARCHED, Search
 from misheard_analysis.statistics.series import divide
-from misheard_analysis.statistics.summing.bit_sums import bit_sums, is_worth_counting
-from misheard_analysis.statistics.summing.product_sums import product_sums
+from misheard_analysis.statistics.summing.choice import block_sums
 
 _MOST_ITEMS = 400  # which bounds the cost at 80,000 pairs
 _PAIRS_AT_ONCE = 1024
@@ -18,7 +17,6 @@ class RarePairs:
     def __init__(self, search: Search) -> None:
         sample, pairs = search.sample, _unsearched_pairs(search)
         sums = np.zeros((len(sample.measures), len(pairs)))
-        block_sums = bit_sums if is_worth_counting(sample) else product_sums
         for indexes, by_block in block_sums(sample, pairs, _PAIRS_AT_ONCE) if len(pairs) else ():
             sums[:, indexes] = by_block.sum(axis=1)
         occurs = sums.any(axis=0)

@@ -9,8 +9,7 @@ import numpy as np
 from misheard_analysis.statistics.contrasts import ROUNDING, Contrast
 from misheard_analysis.statistics.sample import Sample
 from misheard_analysis.statistics.series import Series, divide
-from misheard_analysis.statistics.summing.bit_sums import bit_sums, is_worth_counting
-from misheard_analysis.statistics.summing.product_sums import product_sums
+from misheard_analysis.statistics.summing.choice import block_sums
 
 ALPHA = 0.05
 FLIPS = 512  # all that there are for ten speakers
@@ -78,7 +77,6 @@ def run_tests(
     sums = np.empty((n_measures, len(subgroups)))
     signed, errors = np.zeros((2, len(contrasts), len(subgroups)), np.float32)
     extremes = np.zeros((len(contrasts), len(_SHARES), 2, signs.shape[1]), np.float32)
-    block_sums = bit_sums if is_worth_counting(sample) else product_sums
     # The flips are half of the work, so one batch's run beside the next batch's sums.
     with ThreadPoolExecutor(1) as flipper:
         flipping: Future[None] = flipper.submit(lambda: None)

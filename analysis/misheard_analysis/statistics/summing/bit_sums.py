@@ -27,8 +27,7 @@ def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tupl
     ids, parents = ranked(blocks.conditions, subgroups)
     added = parents.max(axis=1)
     parents[parents == added[:, None]] = 0
-    bits, starts = bit_sets(blocks, ids, (layer for layer, _ in _layers(blocks)))
-    weights = np.hstack([weights for _, weights in _layers(blocks)]).astype(blocks.precision)
+    bits, starts, weights = layered_bit_sets(blocks, ids)
     order = np.lexsort(parents.T[::-1])
     for start in range(0, len(order), batch):
         indexes = order[start : start + batch]
@@ -38,6 +37,12 @@ def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tupl
         counts = bit_counts(bits, families, starts)
         by_layer = counts.T.astype(weights.dtype, order="C").reshape(weights.shape[1], -1)
         yield indexes, (weights @ by_layer).reshape(len(weights), -1, len(indexes))
+
+
+def layered_bit_sets(blocks: Blocks, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `bit_sets`, and what a row of each layer adds to each measure."""
+    weights = np.hstack([weights for _, weights in _layers(blocks)]).astype(blocks.precision)
+    return *bit_sets(blocks, ids, (layer for layer, _ in _layers(blocks))), weights
 
 
 def _layers(blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -9,6 +9,7 @@ from misheard_analysis.mining.counting import candidate_sizes, item_bit_sets
 from misheard_analysis.statistics.conditions import Condition, Conditions
 from misheard_analysis.statistics.summing import bit_counts, bit_sums, product_sums
 from misheard_analysis.statistics.summing.blocks import Blocks
+from misheard_analysis.statistics.summing.choice import block_sums
 
 EAGER = {"_WORDS_WORTH_SKIPPING": 1, "_NARROWING": 1, "_NARROWING_A_BLOCK": 0, "_COPYING": 0}
 LIMITS = {
@@ -61,6 +62,20 @@ def test_sums_in_each_block(block_sums, seed):
             expected = [np.add.reduceat(inside * each, blocks.block_starts[:-1]) for each in blocks.measures]
             np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-9)
     assert sorted(seen) == list(range(len(subgroups)))
+
+
+@pytest.mark.parametrize("has_fractions", [False, True])
+def test_like_rows_are_merged_within_their_block(has_fractions):
+    random, n, starts = np.random.default_rng(0), 9000, np.array([0, 1, 4000, 9000])
+    flags = [(first + (random.random(n) < 0.1)).astype(np.uint8) for first in (1, 3, 5)]
+    columns, conditions = [*flags, random.choice([np.nan, 0.5, 2], n)], Conditions([0, 0, 1, 1, 2, 2])
+    terms = random.normal(size=n) if has_fractions else random.integers(200, size=n).astype(np.uint8)
+    blocks, high = Blocks(columns, conditions, [terms], starts), conditions.id_of(Condition(3, None, 1))
+    assert len(blocks.merged()) <= 1 + 2 * 24
+    [(indexes, sums)] = block_sums(blocks, np.array([[0, 0], [1, 4], [2, high]]), 100)
+    members = np.array([[True] * n, (flags[0] == 1) & (flags[1] == 4), (flags[0] == 2) & (columns[3] > 1)])
+    expected = np.add.reduceat(members[indexes] * terms.astype(float), starts[:-1], axis=1)
+    np.testing.assert_allclose(sums[0].T, expected, rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize(("item_counts", "width"), [([3, 3, 2, 1], 2), ([255, 2, 2], 8), ([2] * 24, 3)])
