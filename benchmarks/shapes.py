@@ -35,6 +35,13 @@ def near_duplicates(seed: int) -> pd.DataFrame:
     return table.assign(**twins)
 
 
+def rare_flags(seed: int) -> pd.DataFrame:
+    table, random = generated.table(500_000, 2, n_speakers=5000, seed=seed), np.random.default_rng(seed)
+    return table.assign(
+        **{f"a{n}": np.where(random.random(len(table)) < 0.06, "yes", "no") for n in range(2, 16)}
+    )
+
+
 # How to make the table, and the support.
 SHAPES: dict[str, tuple[Callable[..., pd.DataFrame], float]] = {
     "1m-12": (partial(generated.table, 1_000_000, 12, n_speakers=5000), 0.01),
@@ -46,6 +53,7 @@ SHAPES: dict[str, tuple[Callable[..., pd.DataFrame], float]] = {
     "100k-60-length-3": (partial(generated.table, 100_000, 60, n_speakers=500), 0.03),
     "5000-values": (many_values, 0.01),
     "near-duplicates": (near_duplicates, 0.03),
+    "rare-flags": (rare_flags, 0.2),
     "refused-100k-25": (partial(generated.table, 100_000, 25), 0.0001),
 }
 MAX_LENGTHS = {"100k-60-length-3": 3}

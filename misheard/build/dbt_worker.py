@@ -82,7 +82,7 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
-    sys.setswitchinterval(0.0005)  # after each NumPy call, a model waits this long for dbt's other thread
+    sys.setswitchinterval(0.001)  # after each NumPy call, a model waits this long for dbt's other thread
     os.chdir(folders.get())
     print(json.dumps({"total": len(manifest.nodes) - len(template.views)}), file=reports)
 

@@ -27,6 +27,7 @@ _TIES = 1e-5
 # Both keep the work in the processor's cache.
 _SUMS_AT_ONCE = 262_144
 _FLIPPED_AT_ONCE = 256
+_FEW_CONTRASTS = 16  # each holds a batch in memory, so more of them get smaller ones
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,11 @@ def run_tests(
     sums = np.empty((n_measures, len(subgroups)))
     signed, errors = np.zeros((2, len(contrasts), len(subgroups)), np.float32)
     extremes = np.zeros((len(contrasts), len(_SHARES), 2, signs.shape[1]), np.float32)
+    batch_size = _SUMS_AT_ONCE // n_blocks // (1 if len(contrasts) <= _FEW_CONTRASTS else 4)
     # The flips are half of the work, so one batch's run beside the next batch's sums.
     with ThreadPoolExecutor(1) as flipper:
         flipping: Future[None] = flipper.submit(lambda: None)
-        for indexes, by_block in block_sums(sample, subgroups, _SUMS_AT_ONCE // n_blocks):
+        for indexes, by_block in block_sums(sample, subgroups, batch_size):
             batch = _Batch(by_block, sample.block_totals)
             sums[:, indexes] = batch.sums
             standardised = []
