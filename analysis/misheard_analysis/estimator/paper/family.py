@@ -1,7 +1,7 @@
 """The paper's networks for one kind of input: one for each combination of tasks, and their average."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from pathlib import Path
@@ -15,8 +15,11 @@ from numpy.typing import NDArray
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Estimates, Floats, Indices, Speech, Truth
 from misheard_analysis.estimator.paper import training
-from misheard_analysis.estimator.paper.inputs import Inputs, read_word_vectors, vocabulary_of, word_numbers
-from misheard_analysis.estimator.paper.network import UNKNOWN, Network
+from misheard_analysis.estimator.paper.inputs import FrontEnd, Inputs
+from misheard_analysis.estimator.paper.network import Network
+from misheard_analysis.estimator.paper.spectra import spectrum
+from misheard_analysis.estimator.paper.vocabulary import Vocabulary, known_words, read_word_vectors
+from misheard_analysis.estimator.paper.waveform_network import WaveformNetwork, waveform
 from misheard_analysis.estimator.provenance import clip_keys, splits_by_key
 from misheard_analysis.estimator.splits import Splits, check_enough, class_codes, classes_of, is_fitted
 from misheard_ingest.errors import InputError
@@ -26,13 +29,20 @@ from misheard_ingest.workers import Workers
 
 MOST_TASKS = 6
 
+RECIPE = "spectra"  # the one that is trained; a change that saved weights would not survive needs a new name
+_RECIPES: dict[str, tuple[Callable[..., torch.nn.Module], FrontEnd]] = {
+    RECIPE: (Network, spectrum),
+    "waveform": (WaveformNetwork, waveform),
+}
+
 
 @dataclass(frozen=True)
 class Settings:
     inputs: str = "both"
-    epochs: int = 50
+    epochs: int = 50  # at most
     wer_values: Sequence[float] = (0, 0.25, 0.5, 0.75, 1, 1.5)
     word_vectors: Path | None = None
+    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,12 +62,7 @@ class Description:
     members: list[Member]
     vocabulary: list[str]
     splits: dict[str, str]
-
-    def network(self, tasks: Sequence[str]) -> Network:
-        n_classes = [len(self.classes[task]) for task in tasks]
-        with torch.random.fork_rng():
-            torch.manual_seed(0)
-            return Network(self.inputs, UNKNOWN + 1 + len(self.vocabulary), self.wer_values, n_classes)
+    recipe: str
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Family:
     """The first member has no tasks: it is the paper's baseline, and the one that is probed."""
 
     description: Description
-    networks: list[Network]
+    networks: list[torch.nn.Module]
 
     @classmethod
     def train(
@@ -91,7 +96,7 @@ class Family:
         keys = clip_keys(speech.clips, cache, workers)
         by_key, fitted = splits_by_key(keys, splits), np.flatnonzero(is_fitted(splits))
         speech, truth = speech.take(fitted), truth.take(fitted)
-        inputs = Inputs.read(speech, normalizer, with_signal=settings.inputs != "text")
+        inputs = _read(speech, normalizer, settings.inputs, RECIPE)
         splits = np.where(inputs.is_usable, splits[fitted], "")
         check_enough(splits, speakers[fitted])
         train, dev = np.flatnonzero(splits == "train"), np.flatnonzero(splits == "dev")
@@ -100,27 +105,37 @@ class Family:
                 "No audio of the dev split can be read, so no best epoch can be chosen. Check its paths."
             )
         classes = {task: classes_of(task, labels, splits == "train") for task, labels in truth.labels.items()}
-        vocabulary = vocabulary_of((text for row in train for text in inputs.words[row]), vectors)
-        wer_values, numbers = list(map(float, settings.wer_values)), word_numbers(vocabulary)
+        words = known_words((text for row in train for text in inputs.words[row]), vectors)
+        wer_values, vocabulary = sorted(set(map(float, settings.wer_values))), Vocabulary(words)
         models = list(speech.hypotheses)
         family = cls(
-            Description(settings.inputs, normalizer, models, wer_values, classes, [], vocabulary, by_key), []
+            Description(settings.inputs, normalizer, models, wer_values, classes, [], words, by_key, RECIPE),
+            [],
         )
+        wer = truth.capped_wer
         data = _hash(
-            [[keys[row] for row in fitted], splits.tolist(), inputs.words, truth.capped_wer.tolist()]
+            [[keys[row] for row in fitted], splits.tolist(), inputs.words, wer.tolist(), truth.alignments]
         )
-        start = [wer_values, vocabulary, xxhash.xxh3_64_hexdigest(b"".join(map(bytes, vectors.values())))]
+        of_vectors = xxhash.xxh3_64_hexdigest(b"".join(map(bytes, vectors.values())))
+        start = [RECIPE, settings.seed, wer_values, words, of_vectors]
 
         task_sets = [each for size in range(len(classes) + 1) for each in combinations(classes, size)]
         for number, tasks in enumerate(task_sets, 1):
-            name, network = "+".join([family.name, *tasks]), family.description.network(tasks)
+            with torch.random.fork_rng():
+                torch.manual_seed(settings.seed)
+                network = Network(
+                    settings.inputs, vocabulary, wer_values, [len(classes[task]) for task in tasks]
+                )
             if network.text is not None and vectors:
                 given = torch.from_numpy(np.stack(list(vectors.values())))
-                network.text.embedding.weight.data[[numbers[word] for word in vectors]] = given
+                network.text.embedding.weight.data[[vocabulary.words[word] for word in vectors]] = given
             codes = [class_codes(truth.labels[task], classes[task]) for task in tasks]
-            lesson = training.Lesson(inputs, numbers, truth.capped_wer, codes, train, dev)
+            lesson = training.Lesson(
+                inputs, vocabulary, wer, truth.alignments, codes, train, dev, settings.seed
+            )
             checkpoint = folder / "checkpoints" / f"{family.name}-{_hash(tasks)}.json"
             signature = _hash([data, start, [each.tolist() for each in codes]])
+            name = "+".join([family.name, *tasks])
             title = f"{name} (network {number} of {len(task_sets)})"
             history = training.train(network, lesson, settings.epochs, checkpoint, signature, title)
             family.description.members.append(Member(name, list(tasks), history))
@@ -137,8 +152,9 @@ class Family:
         saved, tensors = storage.load(path)
         try:
             saved["members"] = [Member(**member) for member in saved["members"]]
+            saved.setdefault("recipe", "waveform")
             description = Description(**{key: saved[key] for key in Description.__dataclass_fields__})
-            networks = [description.network(member.tasks) for member in description.members]
+            networks = _untrained(description)
             torch.nn.ModuleList(networks).load_state_dict(tensors)
         except (KeyError, TypeError, RuntimeError):
             raise storage.damaged(path) from None
@@ -150,7 +166,7 @@ class Family:
 
     def predict(self, speech: Speech, cache: Cache, workers: Workers) -> dict[str, Estimates]:
         """Each member's estimates by name, and their average if there are several."""
-        inputs, numbers = self._inputs(speech), word_numbers(self.description.vocabulary)
+        inputs, vocabulary = self._inputs(speech), Vocabulary(self.description.vocabulary)
         seen = self.description.splits
         splits = [seen.get(key) for key in clip_keys(speech.clips, cache, workers, seen)]
         rows, usable = np.arange(len(speech.clips)), np.where(inputs.is_usable, 1, np.nan)[:, None]
@@ -167,12 +183,12 @@ class Family:
             wer: list[list[float]] = []
             tags: dict[str, list[list[str | None]]] = {task: [] for task in member.tasks}
             with progress(f"Estimating with {member.name}", len(rows)) as advance:
-                for output in training.outputs(network, inputs, numbers, rows):
-                    wer += output.wer.tolist()
-                    for task, logits in zip(member.tasks, output.task_logits, strict=True):
+                for output in training.outputs(network, inputs, vocabulary, rows):
+                    wer += output.answers.wer.tolist()
+                    for task, logits in zip(member.tasks, output.answers.task_logits, strict=True):
                         names = self.description.classes[task]
                         tags[task] += [[names[code] for code in row] for row in logits.argmax(2).tolist()]
-                    advance(len(output.wer))
+                    advance(len(output.answers.wer))
             for column in tags.values():
                 for row in np.flatnonzero(~inputs.is_usable):
                     column[row] = [None] * len(speech.hypotheses)
@@ -185,15 +201,27 @@ class Family:
 
     def layers(self, speech: Speech) -> tuple[dict[str, NDArray[np.float32]], list[str | None]]:
         """The baseline's hidden layers for the first model's hypotheses, and each clip's audio error."""
-        inputs, numbers = self._inputs(speech), word_numbers(self.description.vocabulary)
+        inputs, vocabulary = self._inputs(speech), Vocabulary(self.description.vocabulary)
         parts: dict[str, list[NDArray[np.float32]]] = {}
-        for output in training.outputs(self.networks[0], inputs, numbers, np.arange(len(speech.clips))):
+        for output in training.outputs(self.networks[0], inputs, vocabulary, np.arange(len(speech.clips))):
             for name, layer in output.layers.items():
                 parts.setdefault(name, []).append(layer[:, 0].float().cpu().numpy())
         return {name: np.concatenate(each) for name, each in parts.items()}, inputs.audio_errors
 
     def _inputs(self, speech: Speech) -> Inputs:
-        return Inputs.read(speech, self.description.normalizer, with_signal=self.description.inputs != "text")
+        return _read(speech, self.description.normalizer, self.description.inputs, self.description.recipe)
+
+
+def _read(speech: Speech, normalizer: str, inputs: str, recipe: str) -> Inputs:
+    _, front_end = _RECIPES[recipe]
+    return Inputs.read(speech, normalizer, None if inputs == "text" else front_end)
+
+
+def _untrained(description: Description) -> list[torch.nn.Module]:
+    (network, _), vocabulary = _RECIPES[description.recipe], Vocabulary(description.vocabulary)
+    sizes = [[len(description.classes[task]) for task in member.tasks] for member in description.members]
+    with torch.random.fork_rng():
+        return [network(description.inputs, vocabulary, description.wer_values, each) for each in sizes]
 
 
 def _hash(value: object) -> str:
