@@ -8,7 +8,8 @@ with estimates as (
     where estimator = 'default'
 ),
 
-utterances as (
+-- Not materialized, or every read of the scores would copy the references, even in a study without estimates.
+utterances as not materialized (
     select * from {{ ref('stg_utterances') }}
 ),
 

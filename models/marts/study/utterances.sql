@@ -1,13 +1,3 @@
 select
-    utterance_id,
-    speaker,
-    split as study_split,
-    array_to_string(labels, ' | ') as label,
-    reference,
-    audio_path,
-    audio_start,
-    audio_end,
-    audio_channel,
-    recording,
-    prompt
+    {{ utterance_columns() }}
 from {{ ref('stg_utterances') }}

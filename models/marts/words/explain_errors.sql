@@ -3,14 +3,11 @@
     parameters=['of_model', 'of_subgroup := null', 'old_model := null']
 ) }}
 
+-- None without a subgroup, where both sides take all.
 with members as materialized (
-    select utterance_index
-    from {{ ref('stg_utterances') }}
-    where
-        of_subgroup is null
-        or utterance_id in (
-            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)')) -- noqa: RF02
-        )
+    select everyone.utterance_index
+    from {{ ref('stg_utterances') }} as everyone
+    semi join {{ ref('subgroup_utterances') }}(of_subgroup) using (utterance_id)
 ),
 
 -- The baseline is the old model on the same utterances, or else the same model on all of them.
@@ -18,14 +15,14 @@ sides as (
     select
         model_id,
         true as is_own,
-        false as takes_all
+        of_subgroup is null as takes_all
     from {{ ref('stg_models') }}
     where model = of_model
     union all
     select
         model_id,
         false as is_own,
-        old_model is null as takes_all
+        of_subgroup is null or old_model is null as takes_all
     from {{ ref('stg_models') }}
     where model = coalesce(old_model, of_model)
 ),

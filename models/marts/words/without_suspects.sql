@@ -6,10 +6,13 @@
 with utterances as (
     select
         utterances.utterance_index,
-        coalesce('s' || utterances.speaker, 'u' || utterances.utterance_id) as unit,
+        case
+            when utterances.speaker is null then ~hash(utterances.utterance_id)
+            else hash(utterances.speaker)
+        end as unit,
         coalesce(suspects.is_suspect, false) as is_suspect,
         of_subgroup is null or utterances.utterance_id in (
-            select utterance_id from {{ ref('subgroup_utterances') }}(coalesce(of_subgroup, '(all)')) -- noqa: RF02
+            select utterance_id from {{ ref('subgroup_utterances') }}(of_subgroup) -- noqa: RF02
         ) as is_member
     from {{ ref('stg_utterances') }} as utterances
     left join {{ ref('int_suspects') }} as suspects using (utterance_index)
@@ -26,20 +29,29 @@ sides as (
     where series.metric = {{ chosen_metric('of_metric') }}
 ),
 
-by_unit as (
+sums as (
     select
-        versions.keeps_suspects,
         sides.side,
         utterances.unit,
+        utterances.is_suspect,
         sum(scores.numerator) as numerator,
         sum(scores.denominator) as denominator
     from {{ ref('int_scores') }} as scores
     inner join sides using (model_id, metric_id)
     inner join utterances using (utterance_index)
-    cross join (values (true), (false)) as versions (keeps_suspects)
-    where
-        (versions.keeps_suspects or not utterances.is_suspect)
-        and (utterances.is_member or (sides.side = -1 and old_model is null))
+    where utterances.is_member or (sides.side = -1 and old_model is null)
+    group by all
+),
+
+by_unit as (
+    select
+        versions.keeps_suspects,
+        sums.side,
+        sums.unit,
+        sum(sums.numerator) as numerator,
+        sum(sums.denominator) as denominator
+    from sums
+    inner join (values (true), (false)) as versions (keeps_suspects) on versions.keeps_suspects or not sums.is_suspect
     group by all
 ),
 
