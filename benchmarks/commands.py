@@ -43,7 +43,7 @@ CALLS = [
 
 def cell(case: str, db: Path, names: dict[str, str]) -> str:
     """Blank where the study has no releases, or no generated table to select from."""
-    pool = db.with_suffix("") / "utterances.parquet"
+    pool = db.with_suffix("") / "pool.parquet"
     with Marts(db) as marts:
         if ("history" in case and not marts.releases) or ("{pool}" in case and not pool.exists()):
             return ""

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -61,6 +62,13 @@ GENERATED: dict[str, Callable[[Path], Path]] = {
 }
 
 
+def write_pool(folder: Path) -> None:
+    """The study's table again, as if from other speakers."""
+    table = pd.read_parquet(folder / "utterances.parquet")
+    table[["id", "speaker"]] += len(table)
+    table.to_parquet(folder / "pool.parquet")
+
+
 def subjects(db: Path) -> dict[str, str]:
     """What to ask about: two models, a metric, two mined groups, and one that is too small to be mined."""
     with Marts(db) as marts:
@@ -99,6 +107,7 @@ def warehouse(name: str, folder: Path) -> Path | None:
     if not db.exists():
         if name in GENERATED:
             study = GENERATED[name](db.with_suffix(""))
+            write_pool(study.parent)
         elif not study.exists():
             print(f"{name} is left out: there is no {study}.")
             return None

@@ -196,13 +196,12 @@ def added_time(study: Path, db: Path) -> float:
     whole = after.children_user + after.children_system - before.children_user - before.children_system
     with Marts(db) as marts:
         raw = {name: marts.connection.table(f"raw.{name}") for name in ("transcripts", "utterances")}
-        found = [answers.weaknesses(marts, model, marts.metric()) for model in marts.models]
+        found = answers.weaknesses(marts, marts.models, marts.metric())
         started = time.process_time()
         causes_table(**raw)
         suspects_table(**raw)
         causes.about_suspects(marts, found)
-        for model in marts.models:
-            causes.of_model(marts, model)
+        causes.of_models(marts, marts.models)
         own = time.process_time() - started
     return own / (whole - own)
 

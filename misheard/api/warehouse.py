@@ -80,7 +80,7 @@ class Warehouse(Shown):
         """
         with Marts(self.path) as marts:
             chosen, names = marts.metric(metric), marts.models if model is None else [marts.model(model)]
-            found = [answers.weaknesses(marts, name, chosen) for name in names]
+            found = answers.weaknesses(marts, names, chosen)
             return _frame(marts, "findings", [row for each in found for row in each.confirmed + each.leads])
 
     def compare(self, old: str, new: str, metric: str | None = None) -> Comparison:
@@ -89,7 +89,7 @@ class Warehouse(Shown):
         `metric` defaults to the study's first.
         """
         with Marts(self.path) as marts:
-            found = answers.comparison(marts, *marts.pair(old, new), marts.metric(metric))
+            [found] = answers.comparisons(marts, [marts.pair(old, new)], marts.metric(metric))
             hurt, helped, leads = (
                 _frame(marts, "gain_findings", rows) for rows in (found.hurt, found.helped, found.leads)
             )
@@ -152,17 +152,15 @@ class Warehouse(Shown):
             if old is not None:
                 marts.pair(old, model)
             if subgroup is not None:
-                row = marts.subgroup(subgroup if isinstance(subgroup, str) else ", ".join(subgroup))
+                group = marts.subgroup(subgroup if isinstance(subgroup, str) else ", ".join(subgroup))
             elif first := explanations.first_finding(marts, model, chosen, old):
-                row = first
+                group = first
             else:
                 raise InputError(f"{model!r} has no finding to explain. Name a subgroup.")
             other = None if against is None else marts.subgroup(against)
-            found = explanations.with_context(
-                marts, explanations.explanation(marts, row, model, chosen, old), other
-            )
+            found = explanations.in_context(marts, group, model, chosen, old, other)
             gaps = _frame(marts, "adjusted_gaps", found.adjusted_gaps)
-            why = causes.of_difference(marts, model, chosen, found.key, old)
+            why = causes.of_difference(marts, model, chosen, group.key, old)
         return Explanation(
             model,
             old,
@@ -240,11 +238,11 @@ class Warehouse(Shown):
                 for noun in ("utterance", "speaker", "subgroup")
                 if (n := marts.info[f"n_{noun}s"])
             ]
-            verdicts = [answers.weaknesses(marts, model, metric).verdict for model in marts.current_models]
+            verdicts = [each.verdict for each in answers.weaknesses(marts, marts.current_models, metric)]
             verdicts += [
                 f"{model}: {line}"
-                for model in marts.current_models
-                for line in causes.of_model(marts, model).lines
+                for model, errors in causes.of_models(marts, marts.current_models).items()
+                for line in errors.lines
             ]
             scores = marts.connection.execute(
                 "select model, metric, metric_value, value_low, value_high from model_performance"

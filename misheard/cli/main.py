@@ -1,5 +1,7 @@
 """The `misheard` command."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -101,3 +103,6 @@ def main() -> None:
       misheard run study.yml
       misheard compare old new
     """
+    # Imports make many objects and little garbage, and at exit the system takes all memory back.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from misheard.queries import wording
-from misheard.queries.marts import Marts, Metric, Row
+from misheard.queries.marts import OF_MODEL, OF_PAIR, Marts, Metric, Row
 from misheard_ingest.notes import counted
 
 MAX_LEADS = 4
@@ -92,26 +92,39 @@ class Comparison:
         return " ".join(sentences)
 
 
-def weaknesses(marts: Marts, model: str, metric: Metric) -> Weaknesses:
-    chosen = "model = $1 and metric = $2"
-    [overall] = marts.rows(f"from model_performance where {chosen}", model, metric.name)
-    findings = marts.rows(f"from findings where {chosen} order by rank", model, metric.name)
-    groups = marts.rows(
-        f"from coverage where {chosen} and is_lead and shortfall > 0",
-        model,
-        metric.name,
+def weaknesses(marts: Marts, models: list[str], metric: Metric) -> list[Weaknesses]:
+    queries = (
+        "from model_performance where {wanted}",
+        "from findings where {wanted} order by rank",
+        "from coverage where {wanted} and is_lead and shortfall > 0",
+        "from watched where {wanted}",
     )
-    confirmed = [row for row in findings if row["is_significant"]]
-    leads = sorted(_leads(findings, groups), key=lambda row: -(row["potential"] or 0))[:MAX_LEADS]
-    watched = marts.rows(f"from watched where {chosen}", model, metric.name)
-    return Weaknesses(model, metric, overall, confirmed, leads, watched, marts.info["n_subgroups"])
+    parts = (marts.rows_for(sql, OF_MODEL, [(model, metric.name) for model in models]) for sql in queries)
+    found = []
+    for model, [overall], findings, groups, watched in zip(models, *parts, strict=True):
+        confirmed = [row for row in findings if row["is_significant"]]
+        leads = sorted(_leads(findings, groups), key=lambda row: -(row["potential"] or 0))[:MAX_LEADS]
+        found.append(Weaknesses(model, metric, overall, confirmed, leads, watched, marts.info["n_subgroups"]))
+    return found
 
 
-def comparison(marts: Marts, old: str, new: str, metric: Metric) -> Comparison:
-    chosen, names = "model_from = $1 and model_to = $2 and metric = $3", (old, new, metric.name)
-    [overall] = marts.rows(f"from model_gain where {chosen}", *names)
-    findings = marts.rows(f"from gain_findings where {chosen} order by rank", *names)
-    groups = marts.rows(f"from gain_coverage where {chosen} and is_lead order by improvement", *names)
+def comparisons(marts: Marts, pairs: list[tuple[str, str]], metric: Metric) -> list[Comparison]:
+    """Each pair is (old, new)."""
+    queries = (
+        "from model_gain where {wanted}",
+        "from gain_findings where {wanted} order by rank",
+        "from gain_coverage where {wanted} and is_lead",
+        "from watched_gain where {wanted}",
+    )
+    parts = (marts.rows_for(sql, OF_PAIR, [(*pair, metric.name) for pair in pairs]) for sql in queries)
+    return [_comparison(metric, overall, *lists) for [overall], *lists in zip(*parts, strict=True)]
+
+
+def _comparison(
+    metric: Metric, overall: Row, findings: list[Row], groups: list[Row], watched: list[Row]
+) -> Comparison:
+    old, new = overall["model_from"], overall["model_to"]
+    groups = sorted(groups, key=lambda row: row["improvement"])
     hurt = [row for row in findings if row["is_significant"] and row["improvement"] < 0]
     helped = [row for row in findings if row["is_significant"] and row["improvement"] > 0]
     # Where the whole set surely changes, a group that may change the same way but less is no news.
@@ -120,7 +133,6 @@ def comparison(marts: Marts, old: str, new: str, metric: Metric) -> Comparison:
         row for row in _leads(findings, groups) if not (is_sure and 0 < row["gain"] / overall["gain"] <= 1)
     ]
     harms, gains = ([row for row in unsure if (row["improvement"] > 0) == side] for side in (False, True))
-    watched = marts.rows(f"from watched_gain where {chosen}", *names)
     return Comparison(
         old, new, metric, overall, hurt, helped, (harms[:MAX_LEADS] + gains)[: MAX_LEADS + 1], watched
     )
@@ -129,7 +141,7 @@ def comparison(marts: Marts, old: str, new: str, metric: Metric) -> Comparison:
 def caveats(marts: Marts, models: list[str], metric: Metric, told: Collection[str] = ()) -> list[str]:
     """What should temper a conclusion about these models, but for the topics `told` of each already."""
     others = set(marts.models) - set(models)
-    notes = marts.rows("from data_summary where is_caveat order by line")
+    notes = [row for row in marts.notes if row["is_caveat"]]
     return (
         metric_caveats(marts, metric)
         + _shared_only(marts, models, metric)

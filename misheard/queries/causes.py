@@ -42,9 +42,13 @@ class Causes:
         return list(_COUNTED) if self.kinds else []
 
 
-def of_model(marts: Marts, model: str) -> Causes:
-    kinds = marts.rows("from error_kinds where model = ?", model)
-    phrases = marts.rows("from word_findings where model = ? and is_significant", model)
+def of_models(marts: Marts, models: list[str]) -> dict[str, Causes]:
+    queries = "from error_kinds where {wanted}", "from word_findings where {wanted} and is_significant"
+    parts = (marts.rows_for(sql, ["model"], [(model,) for model in models]) for sql in queries)
+    return dict(zip(models, map(_of_model, *parts), strict=True))
+
+
+def _of_model(kinds: list[Row], phrases: list[Row]) -> Causes:
     main = [
         row for row in kinds if row["kind"] != "ordinary" and (row["error_share"] or 0) >= _MIN_KIND_SHARE
     ][:_MAX_PARTS]

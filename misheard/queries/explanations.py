@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from misheard.queries import listening, wording
-from misheard.queries.marts import Marts, Metric, Row
+from misheard.queries.marts import Group, Marts, Metric, Row
 from misheard_ingest.errors import InputError
 
 
@@ -32,17 +32,12 @@ class Explanation:
         lines += [_mixed_up(row, self.metric) for row in self.mixed_up_with]
         return [*lines, *map(listening.cohort_line, self.cohorts), *map(listening.clip_line, self.clips)]
 
-    @property
-    def key(self) -> str:
-        """What the stored macros know the group by: the id of a mined one, which alone has a support."""
-        return str(self.subgroup["subgroup_id" if "support" in self.subgroup else "subgroup"])
-
 
 def explanation(
-    marts: Marts, subgroup: Row, model: str, metric: Metric, old: str | None = None
+    marts: Marts, group: Group, model: str, metric: Metric, old: str | None = None
 ) -> Explanation:
     """Its `subgroup` is a row of `subgroup_performance` or `subgroup_gain`, or what they would hold."""
-    key, name = subgroup["subgroup_id"], metric.name
+    key, name = group.key, metric.name
     items = marts.rows("from explain_subgroup(?, ?, of_metric := ?, old_model := ?)", model, key, name, old)
     if old is None:
         chosen, names, mined, baseline = (
@@ -59,7 +54,7 @@ def explanation(
             model, old, metric, rows[0], baseline, rows[0]["gain" if old else "divergence"], items
         )
     if not items:
-        raise InputError(f"No utterance is in {subgroup['subgroup']!r}. Drop an item.")
+        raise InputError(f"No utterance is in {group.label!r}. Drop an item.")
     shares = [baseline, *(item["shapley"] for item in items)]
     total = None if None in shares else sum(shares)
     row = {column: items[0][column] for column in ("metric", "subgroup_id", "subgroup", "n_utterances")}
@@ -72,34 +67,37 @@ def explanation(
     return Explanation(model, old, metric, row, baseline, total, items)
 
 
-def with_context(marts: Marts, found: Explanation, against: Row | None = None) -> Explanation:
-    """Adds clips to hear, adjusted gaps, what the group is mixed up with, and its gap to another."""
-    value = found.subgroup["value_to" if found.old else "metric_value"]
+def in_context(
+    marts: Marts, group: Group, model: str, metric: Metric, old: str | None, against: Group | None
+) -> Explanation:
+    """With clips to hear, adjusted gaps, what the group is mixed up with, and its gap to another."""
+    found = explanation(marts, group, model, metric, old)
+    value = found.subgroup["value_to" if old else "metric_value"]
     found = replace(
         found,
         cohorts=listening.cohorts_among(marts, [item["item"] for item in found.items]),
-        clips=listening.typical_clips(marts, found.key, found.model, found.metric.name, value),
+        clips=listening.typical_clips(marts, group.key, model, metric.name, value),
     )
-    if found.old:
+    if old:
         if against:
             raise InputError("Two groups are compared within one model. Leave out the old one.")
         return found
-    names = found.model, found.key, found.metric.name
+    names = model, group.key, metric.name
     gaps = marts.rows(
         "from adjusted_gaps where model = ? and metric = ? and subgroup in ?",
-        found.model,
-        found.metric.name,
+        model,
+        metric.name,
         [item["item"] for item in found.items] or [""],
     )
     mixed = marts.rows("from mixed_up_with(?, ?, of_metric := ?) limit 2", *names)
     compared = None
     if against:
         query = "from compare_subgroups($1, $2, $4, of_metric := $3)"
-        compared = marts.rows(query, *names, against["subgroup_id"])[0] | {"other": against["subgroup"]}
+        compared = marts.rows(query, *names, against.key)[0] | {"other": against.label}
     return replace(found, adjusted_gaps=gaps, mixed_up_with=mixed, against=compared)
 
 
-def first_finding(marts: Marts, model: str, metric: Metric, old: str | None = None) -> Row | None:
+def first_finding(marts: Marts, model: str, metric: Metric, old: str | None = None) -> Group | None:
     """The model's first weakness or, with `old`, the first change from that model."""
     if old is None:
         found = marts.rows("from findings where rank = 1 and metric = ? and model = ?", metric.name, model)
@@ -108,7 +106,7 @@ def first_finding(marts: Marts, model: str, metric: Metric, old: str | None = No
         found = marts.rows(
             f"from gain_findings where rank = 1 and metric = ? and {pair}", metric.name, model, old
         )
-    return found[0] if found else None
+    return Group.listed(found[0]) if found else None
 
 
 def _against(row: Row, metric: Metric) -> str:

@@ -1,5 +1,6 @@
 """Reads a warehouse's marts, and turns the names that people type into the ones it holds."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,7 @@ from misheard_ingest.errors import InputError, some, suggest
 
 Row = dict[str, Any]
 MAX_CONDITIONS = 12  # of a group that was not mined: `explain_subgroup` visits every subset of them
+OF_MODEL, OF_PAIR = ("model", "metric"), ("model_from", "model_to", "metric")
 _OWN_SCHEMA = """
     select table_name as name from information_schema.tables
     where table_catalog = current_database() and table_schema = current_schema() order by all
@@ -24,6 +26,17 @@ class Metric(NamedTuple):
     higher_is_better: bool
     is_rate: bool
     is_estimate: bool
+
+
+class Group(NamedTuple):
+    """`key` is what the stored macros know it by: its id where the warehouse lists it, and else its label."""
+
+    key: str
+    label: str
+
+    @classmethod
+    def listed(cls, row: Row) -> "Group":
+        return cls(row["subgroup_id"], row["subgroup"])
 
 
 class Marts:
@@ -63,6 +76,21 @@ class Marts:
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return rows(self.connection, sql, *parameters)
+
+    def rows_for(self, sql: str, columns: Sequence[str], keys: Sequence[tuple[str, ...]]) -> list[list[Row]]:
+        """The rows of each key, from one query: a mart takes longer to plan than to read.
+
+        In `sql`, {keys} stands for the `columns`, and {wanted} for the condition that they hold some key.
+        """
+        found: dict[tuple[str, ...], list[Row]] = {key: [] for key in keys}
+        names = ", ".join(columns)
+        # Only a condition on one column reaches every scan.
+        each = [f"{column} in ${number}" for number, column in enumerate(columns, 2)]
+        query = sql.format(keys=names, wanted=" and ".join([f"[{names}] in $1", *each]))
+        values = [sorted(set(column)) for column in zip(*keys, strict=True)]
+        for row in self.rows(query, list(map(list, found)), *values) if keys else []:
+            found[tuple(row[column] for column in columns)].append(row)
+        return [found[key] for key in keys]
 
     @property
     def unit(self) -> str:
@@ -108,6 +136,10 @@ class Marts:
         return set(self.connection.execute("select distinct model_from, model_to from model_gain").fetchall())
 
     @cached_property
+    def notes(self) -> list[Row]:
+        return self.rows("from data_summary order by line")
+
+    @cached_property
     def bins(self) -> BinRanges:
         return BinRanges(self.rows("from items where upper_edge is not null"))
 
@@ -116,18 +148,15 @@ class Marts:
         by_name = {metric.name: metric for metric in self.metrics}
         return by_name[self._known("metric", name, list(by_name))]
 
-    def subgroup(self, text: str) -> Row:
-        """A group's `subgroup_id` and label, from its id or from its items and ranges in any order.
-
-        A mined one has its whole row of `subgroups`.
-        """
+    def subgroup(self, text: str) -> Group:
+        """From its id, or from its items and ranges in any order."""
         text = self.bins.plain(text)
         exact = self.rows("from subgroups where ? in (subgroup_id, subgroup)", text.strip())
         if len(exact) > 1:  # a value can hold `=` or a comma
             ids = some([row["subgroup_id"] for row in exact])
             raise InputError(f"{text!r} is the label of several subgroups. Give one of their ids: {ids}.")
         if exact:
-            return exact[0]
+            return Group.listed(exact[0])
         conditions = self.rows("from subgroup_conditions(?)", text.strip())
         unknown = [row["item"] for row in conditions if row["attribute"] is None]
         if not conditions or (unknown and not set(text) & set("=<>")):
@@ -142,11 +171,10 @@ class Marts:
             ]
             raise InputError(f"{self.db} has no item {unknown[0]!r}. {suggest(unknown[0], known)}")
         if mined := self.rows("from subgroups where subgroup_id = ?", conditions[0]["subgroup_id"]):
-            return mined[0]
+            return Group.listed(mined[0])
         if len(conditions) > MAX_CONDITIONS:
             raise InputError(f"{text!r} has more than {MAX_CONDITIONS} items. Drop some.")
-        # An id is known only for a group that the warehouse lists, so the label stands in for it.
-        return {"subgroup_id": conditions[0]["subgroup"], "subgroup": conditions[0]["subgroup"]}
+        return Group(conditions[0]["subgroup"], conditions[0]["subgroup"])
 
     def _known(self, kind: str, name: str | None, choices: list[str]) -> str:
         if name is not None and name not in choices:

@@ -18,7 +18,7 @@ class WeakGroup(NamedTuple):
 
 def weak_groups(marts: Marts, model: str, metric: Metric) -> list[WeakGroup]:
     """The confirmed findings, items and watched groups, or without any, the leads."""
-    found = answers.weaknesses(marts, model, metric)
+    [found] = answers.weaknesses(marts, [model], metric)
     items = marts.rows("from coverage where model = ? and metric = ? and is_significant", model, metric.name)
     sign = -1 if metric.higher_is_better else 1
     confirmed = [

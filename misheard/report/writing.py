@@ -6,7 +6,7 @@ from pathlib import Path
 
 from misheard.export.sealed_files import check_place, save
 from misheard.project import DEMO_STUDY
-from misheard.queries import answers, wording
+from misheard.queries import answers, causes, wording
 from misheard.queries.marts import Marts, Metric, Row
 from misheard.queries.ranking import ranking
 from misheard.queries.report import study, subgroups
@@ -117,7 +117,9 @@ def _data(marts: Marts, models: list[str], views: list[View], items: list[Row], 
         "test_sets": [marts.test_sets[model] for model in models],
         "metrics": [_metric(marts, metric, models, groups) for metric in marts.metrics],
         "groups": groups,
-        "errors": [errors.of_model(marts, model, with_words=not masks) for model in models],
+        "errors": [
+            errors.of_model(each, with_words=not masks) for each in causes.of_models(marts, models).values()
+        ],
         "suspects": errors.suspects(marts, with_words=not masks),
         "unit": marts.unit,
         "min_count": marts.info["min_count"],

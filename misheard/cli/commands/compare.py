@@ -31,7 +31,7 @@ def compare(old: str, new: str, db: Path, metric: str | None, output_format: str
     from misheard.queries.marts import Marts
 
     with Marts(db) as marts, showing_ranges(marts.bins), printing_as(output_format):
-        comparison = answers.comparison(marts, *marts.pair(old, new), marts.metric(metric))
+        [comparison] = answers.comparisons(marts, [marts.pair(old, new)], marts.metric(metric))
         why = causes.of_difference(marts, new, comparison.metric, old=old)
         caveats = answers.caveats(marts, [old, new], comparison.metric, () if as_json else why.counted_topics)
         if as_json:

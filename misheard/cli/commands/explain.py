@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from misheard.cli.commands.options import db_option, json_option, metric_option
+from misheard.cli.commands.options import db_option, json_option, metric_option, models_option
 from misheard_ingest.errors import InputError
 
 
 @click.command()
 @click.argument("subgroup", metavar="[SUBGROUP]", nargs=-1)
 @db_option
-@click.option("--model", "models", metavar="NAME", multiple=True, help="Only this model. Repeatable.")
+@models_option
 @click.option("--from", "old", metavar="OLD", help="Explain the change from this model instead.")
 @click.option("--against", metavar="SUBGROUP", help="Compare with this group, as a difference and a ratio.")
 @metric_option
@@ -40,7 +40,7 @@ def explain(
     from misheard.cli.terminal.explanations import show_confusions, show_explanation
     from misheard.queries.causes import confusions, of_difference
     from misheard.queries.classes import is_about_slots, predicts_labels
-    from misheard.queries.explanations import explanation, first_finding, with_context
+    from misheard.queries.explanations import first_finding, in_context
     from misheard.queries.marts import Marts
 
     with Marts(db) as marts, showing_ranges(marts.bins):
@@ -52,22 +52,25 @@ def explain(
             names = [marts.pair(old, name)[1] for name in names or [old]]
         asked = marts.subgroup(", ".join(part.strip(", ") for part in subgroup)) if subgroup else None
         other = marts.subgroup(against) if against else None
-        explanations = [
-            with_context(marts, explanation(marts, row, name, chosen, old), other)
-            for name in names
-            if (row := asked or first_finding(marts, name, chosen, old))
-        ]
-        if not explanations:
+        groups = {
+            name: group for name in names if (group := asked or first_finding(marts, name, chosen, old))
+        }
+        if not groups:
             raise InputError(
                 f"{db} has no finding to explain. Name a subgroup: `misheard top --subgroups` lists some."
             )
-        told = [(each, of_difference(marts, each.model, chosen, each.key, old)) for each in explanations]
+        told = [
+            (
+                in_context(marts, group, name, chosen, old, other),
+                of_difference(marts, name, chosen, group.key, old),
+            )
+            for name, group in groups.items()
+        ]
         if as_json:
             print_json([as_plain(each) | {"causes": why} for each, why in told])
             return
         for each, why in told:
             show_explanation(each, why)
-        if len(explanations) == 1 and not is_about_slots(chosen):
-            [only] = explanations
-            rows = confusions(marts, only.model, only.key)
-            show_confusions(rows, only.model, of_labels=predicts_labels(marts, only.model))
+        if len(groups) == 1 and not is_about_slots(chosen):
+            [(name, group)] = groups.items()
+            show_confusions(confusions(marts, name, group.key), name, of_labels=predicts_labels(marts, name))

@@ -4,21 +4,13 @@ from pathlib import Path
 
 import click
 
-from misheard.cli.commands.options import db_option, format_option, json_option, metric_option
+from misheard.cli.commands.options import db_option, format_option, json_option, limit_option, metric_option
 
 
 @click.command()
 @db_option
 @metric_option
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, 10**9),
-    metavar="N",
-    default=6,
-    show_default=True,
-    help="Releases, and groups, to show.",
-)
+@limit_option("Releases, and groups, to show.", 6)
 @format_option("markdown")
 @json_option
 def history(db: Path, metric: str | None, limit: int, output_format: str, as_json: bool) -> None:

@@ -18,11 +18,21 @@ db_option = click.option(
     show_default=True,
     help="The warehouse.",
 )
+models_option = click.option(
+    "--model", "models", metavar="NAME", multiple=True, help="Only this model. Repeatable."
+)
 metric_option = click.option("--metric", metavar="NAME", help="[default: the study's first]")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON. Rates are fractions.")
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Do the per-utterance work on this Dask cluster."
 )
+
+
+def limit_option(help_text: str, default: int | None = None) -> Callable[[Command], Command]:
+    kind = click.IntRange(1, 10**9)
+    return click.option(
+        "--limit", "-n", type=kind, metavar="N", default=default, show_default=True, help=help_text
+    )
 
 
 def format_option(*others: str) -> Callable[[Command], Command]:

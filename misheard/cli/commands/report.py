@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from misheard.cli.commands.options import db_option
+from misheard.cli.commands.options import db_option, models_option
 
 
 @click.command()
@@ -16,7 +16,7 @@ from misheard.cli.commands.options import db_option
     show_default=True,
     help="The file to write.",
 )
-@click.option("--model", "models", metavar="NAME", multiple=True, help="Only this model. Repeatable.")
+@models_option
 @click.option(
     "--no-utterances",
     is_flag=True,

@@ -127,11 +127,13 @@ def _show_results(db: Path, as_json: bool) -> None:
             {
                 "db": str(db),
                 "study": marts.info,
-                "data_summary": marts.rows("from data_summary order by line"),
+                "data_summary": marts.notes,
                 "models": [
-                    answers.weaknesses(marts, m, metric) for metric in marts.metrics for m in marts.models
+                    each
+                    for metric in marts.metrics
+                    for each in answers.weaknesses(marts, marts.models, metric)
                 ],
-                "causes": {model: causes.of_model(marts, model) for model in marts.models},
+                "causes": causes.of_models(marts, marts.models),
                 "suspect_references": marts.rows("from suspect_references where is_suspect"),
             }
         )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from misheard.cli.commands.options import db_option, json_option
+from misheard.cli.commands.options import db_option, json_option, limit_option
 from misheard_ingest.errors import InputError
 
 SHOWN_ROWS = 100
@@ -14,13 +14,7 @@ SHOWN_ROWS = 100
 @click.command()
 @click.argument("query")
 @db_option
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, 10**9),
-    metavar="N",
-    help=f"Rows to show.  [default: {SHOWN_ROWS}; with --json, all]",
-)
+@limit_option(f"Rows to show.  [default: {SHOWN_ROWS}; with --json, all]")
 @json_option
 def sql(query: str, db: Path, limit: int | None, as_json: bool) -> None:
     """Run a read-only query. A QUERY of - is read from standard input.

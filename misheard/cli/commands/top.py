@@ -4,22 +4,14 @@ from pathlib import Path
 
 import click
 
-from misheard.cli.commands.options import db_option, json_option, metric_option
+from misheard.cli.commands.options import db_option, json_option, limit_option, metric_option, models_option
 
 
 @click.command()
 @db_option
-@click.option("--model", "models", metavar="NAME", multiple=True, help="Only this model. Repeatable.")
+@models_option
 @metric_option
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, 10**9),
-    metavar="N",
-    default=10,
-    show_default=True,
-    help="Rows for each model.",
-)
+@limit_option("Rows for each model.", 10)
 @click.option(
     "--subgroups", is_flag=True, help="Rank every subgroup by divergence, untested, as the paper does."
 )
@@ -61,7 +53,7 @@ def top(
             else:
                 show_worst_subgroups(worst, chosen)
             return
-        found = [answers.weaknesses(marts, name, chosen) for name in names]
+        found = answers.weaknesses(marts, names, chosen)
         if as_json:
             print_json([weaknesses.first(limit) for weaknesses in found])
             return

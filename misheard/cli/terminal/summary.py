@@ -64,11 +64,10 @@ def show_run(marts: Marts) -> None:
 def _show_run(marts: Marts) -> None:
     info, metric = marts.info, marts.metric()
     ranked = ranking(marts, marts.current_models, metric)
-    found = [answers.weaknesses(marts, model, metric) for model in ranked.models]
-    errors = {model: causes.of_model(marts, model) for model in marts.current_models}
+    found = answers.weaknesses(marts, ranked.models, metric)
+    errors = causes.of_models(marts, marts.current_models)
     told = {(model, topic) for model, each in errors.items() for topic in each.counted_topics}
-    notes = marts.rows("from data_summary order by line")
-    show_data_summary([note for note in notes if (note["subject"], note["topic"]) not in told])
+    show_data_summary([note for note in marts.notes if (note["subject"], note["topic"]) not in told])
     if suspects := causes.about_suspects(marts, found):
         print_line(f"references: {suspects}", indent=2)
     if info["n_subgroups"] > 1:  # one is the whole set
@@ -99,7 +98,9 @@ def _show_run(marts: Marts) -> None:
     if len(marts.releases) > 1:
         print_line(history(marts, metric).verdict, "bold")
     elif len(marts.models) == 2:
-        print_line(answers.comparison(marts, marts.models[0], marts.models[1], metric).verdict, "bold")
+        print_line(
+            answers.comparisons(marts, [(marts.models[0], marts.models[1])], metric)[0].verdict, "bold"
+        )
     where = [] if marts.db == Path(DEFAULT_DB) else ["--db", str(marts.db)]
     compare = [["compare", *marts.models[:2]]] if len(marts.models) > 1 else []
     if len(found) > FEW_MODELS:

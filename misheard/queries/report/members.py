@@ -1,15 +1,19 @@
 """Looks inside groups: their speakers and their most telling utterances.
 
-A report opens hundreds of findings, so all are answered at once.
+A report opens hundreds of findings, so the scores are read once, into arrays, for all of them.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
+
+import numpy as np
 
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report.question import Question
 from misheard.queries.report.subgroups import in_batches
+
+Name = tuple[str, ...]
 
 _SPEAKERS = 8
 _CANDIDATES = 40
@@ -22,136 +26,136 @@ OWN_TERMS = """
     from wer_estimates cross join metrics where estimator = 'default' and is_estimate
 """
 # Hashes join faster than texts, and break ties without favouring the first speaker.
-_KEYS = "hash(utterance_id) as utterance_key, if(speaker is null, null, hash(speaker)) as speaker_key"
+_NAMES = """
+    select speaker, row_number() over (order by hash(speaker)) as code
+    from (select distinct speaker from utterances where speaker is not null) order by code
+"""
+_PLACED = "join (select rowid::int as place, key from report_utterances) on key = hash(utterance_id)"
+_NUMBERED = "(select unnest($1::text[][]) as name, generate_subscripts($1::text[][], 1) - 1 as number)"
+# By the length of a group's name.
+_MEMBERS = {
+    1: "subgroup_utterances(name[1])",
+    2: "utterance_items where attribute = name[1] and attribute_value = name[2]",
+}
 
 
 class Asked(NamedTuple):
-    """`group` is a finding, a subgroup or a row of `coverage`. `overall` is the model's overall value."""
+    """`group` is a key for the stored macros, an attribute and a value, or empty for the whole set.
+
+    `overall` is the model's overall value.
+    """
 
     question: Question
-    group: Row
+    group: Name
     overall: float | None
+    difference: float | None = None
+
+    @classmethod
+    def about(cls, row: Row, question: Question, overall: float | None) -> "Asked":
+        """Of a finding, or a row of `coverage`: items under min_support have no subgroup_id."""
+        columns = ["subgroup_id"] if "subgroup_id" in row else ["attribute", "attribute_value"]
+        group = () if row["subgroup"] == "(all)" else tuple(row[column] for column in columns)
+        return cls(question, group, overall, row[question.difference])
 
 
 class Members:
-    """The answers are in the order asked. A new one on the same connection replaces the last."""
+    """The answers are in the order asked. An utterance's `place` is its position in every array."""
 
     def __init__(self, marts: Marts, asked: list[Asked]) -> None:
-        self._marts, self._n_asked = marts, len(asked)
-        groups: dict[tuple[str, ...], int] = {}
-        series: dict[tuple[str, str], int] = {}
-        rows = []
-        for number, (question, group, overall) in enumerate(asked):
-            key = ("subgroup_id",) if "subgroup_id" in group else ("attribute", "attribute_value")
-            new, old = (
-                None if model is None else series.setdefault((model, question.metric.name), len(series))
-                for model in (question.model, question.old)
-            )
-            group_number = groups.setdefault(tuple(group[column] for column in key), len(groups))
-            better_sign = 1 if question.metric.higher_is_better else -1
-            rows.append(
-                (number, group_number, new, old, better_sign, overall, group.get(question.difference))
-            )
-        self._fill(
-            "report_asked",
-            "number int, group_number int, new_series int, old_series int, better_sign int, "
-            "overall double, difference double",
-            rows,
-        )
-        self._fill(
-            "report_series", "series int, model text, metric text", [(n, *s) for s, n in series.items()]
-        )
-        self._gather(list(groups))
+        self._marts, self._asked = marts, asked
+        self._names = [name for name, _ in marts.connection.execute(_NAMES).fetchall()]
+        marts.connection.execute(f"""
+            create or replace temp table report_utterances as
+            select hash(utterance_id) as key, coalesce(code, 0) as code
+            from utterances left join ({_NAMES}) using (speaker)
+        """)
+        self._keys, self._speakers = self._arrays("from report_utterances")
+        self._places = dict(self._read_places())
+        self._terms = self._read_terms()
 
     def speakers(self) -> list[list[Row]]:
         """Those who speak most. Each row also has the group's `n_speakers`, `n_worse` and `n_better`."""
-        rows = self._marts.rows(f"""
-            with wanted as (
-                select distinct group_number, unnest([new_series, old_series]) as series from report_asked
-            ),
-            sums as (
-                select group_number, series, speaker_key, count(*) as n_utterances,
-                    sum(numerator) / nullif(sum(denominator), 0) as metric_value
-                from wanted join report_members using (group_number)
-                join report_terms using (series, utterance_key)
-                where speaker_key is not null
-                group by all
-            ),
-            speakers as (
-                select number, new.speaker_key, new.n_utterances, new.metric_value as after,
-                    if(old_series is null, overall, old.metric_value) as before,
-                    better_sign * (after - before) as improvement
-                from report_asked as asked
-                join sums as new on new.group_number = asked.group_number and new.series = new_series
-                left join sums as old on old.group_number = asked.group_number and old.series = old_series
-                    and old.speaker_key = new.speaker_key
-            ),
-            groups as (
-                select number, count(*) as n_speakers,
-                    count(*) filter (where improvement < 0) as n_worse,
-                    count(*) filter (where improvement > 0) as n_better,
-                    min_by(speaker_key, (-n_utterances, speaker_key), {_SPEAKERS}) as keys
-                from speakers group by number
-            )
-            from (select *, unnest(keys) as speaker_key from groups) join speakers using (number, speaker_key)
-            join (select distinct speaker from utterances) on speaker_key = hash(speaker)
-            order by number, n_utterances desc, speaker_key
-        """)
-        found = defaultdict(list)
-        for row in rows:
-            found[row["number"]].append(row)
-        return [found[number] for number in range(self._n_asked)]
+        by_speaker, found = cache(self._by_speaker), []
+        for (model, metric, old), group, overall, _ in self._asked:
+            sizes, after = by_speaker(group, (model, metric.name))
+            before = by_speaker(group, (old, metric.name))[1] if old else np.full(len(sizes), overall, float)
+            changes = (after - before)[sizes > 0] * (1 if metric.higher_is_better else -1)
+            counts = {"n_worse": int(np.sum(changes < 0)), "n_better": int(np.sum(changes > 0))}
+            rows = [
+                {"speaker": self._names[at], "n_utterances": int(sizes[at]), "n_speakers": len(changes)}
+                | {"before": _or_none(before[at]), "after": _or_none(after[at]), **counts}
+                for at in np.argsort(-sizes, kind="stable")[: min(_SPEAKERS, len(changes))]
+            ]
+            found.append(rows)
+        return found
 
     def most_telling(self) -> list[list[str]]:
         """The ids of the utterances that add most to each finding's divergence or gain."""
-        rows = self._marts.rows(f"""
-            with pushes as (
-                select number, members.utterance_key, difference * (new.numerator - if(
-                    old_series is null, overall * new.denominator, old.numerator
-                )) as push
-                from report_asked join report_members as members using (group_number)
-                join report_terms as new
-                    on new.series = new_series and new.utterance_key = members.utterance_key
-                left join report_terms as old
-                    on old.series = old_series and old.utterance_key = new.utterance_key
-            ),
-            furthest as (
-                -- The key is below 2e19, so it only breaks ties.
-                select number,
-                    max_by(utterance_key, push * (1 + utterance_key * 1e-26), {_CANDIDATES}) as keys
-                from pushes where push > 0 group by number
-            )
-            select number, list(utterance_id order by list_position(keys, key)) as ids
-            from (select *, unnest(keys) as key from furthest) join utterances on key = hash(utterance_id)
-            group by number
-        """)
-        found = {row["number"]: row["ids"] for row in rows}
-        return [found.get(number, []) for number in range(self._n_asked)]
+        furthest = [self._furthest(each) for each in self._asked]
+        sql = """
+            select hash(utterance_id) as key, utterance_id from utterances
+            where key in (select unnest(?::ubigint[]))
+        """
+        wanted = [key for keys in furthest for key in keys]
+        ids = dict(self._marts.connection.execute(sql, [wanted]).fetchall())
+        return [[ids[key] for key in keys] for keys in furthest]
 
-    def _gather(self, groups: list[tuple[str, ...]]) -> None:
-        execute = self._marts.connection.execute
-        # Items under min_support have no subgroup_id.
-        items = [(number, *key) for number, key in enumerate(groups) if len(key) == 2]
-        self._fill("report_items", "group_number int, attribute text, attribute_value text", items)
-        execute(f"""
-            create or replace temp table report_members as
-            select group_number, {_KEYS} from report_items
-            join utterance_items using (attribute, attribute_value) join utterances using (utterance_id)
-        """)
-        named = [(number, *key) for number, key in enumerate(groups) if len(key) == 1]
-        for batch in in_batches(self._marts, named):
-            self._fill("report_groups", "group_number int, group_id text", batch)
-            members = f"select group_number, {_KEYS} from report_groups, subgroup_utterances(group_id)"
-            execute(f"insert into report_members {members}")
-        execute(f"""
-            create or replace temp table report_terms as
-            select series, hash(utterance_id) as utterance_key, numerator, denominator
-            from ({OWN_TERMS}) join report_series using (model, metric)
-            where hash(utterance_id) in (select utterance_key from report_members)
-        """)
+    def _furthest(self, asked: Asked) -> list[int]:
+        (model, metric, old), places = asked.question, self._places[asked.group]
+        numerators, denominators = self._terms[model, metric.name]
+        if old:
+            usual = self._terms[old, metric.name][0][places]
+        else:
+            usual = np.array(asked.overall, float) * denominators[places]
+        pushes = (asked.difference or 0) * (numerators[places] - usual)
+        pushing = np.flatnonzero(pushes > 0)
+        keys = self._keys[places][pushing]
+        order = -pushes[pushing] * (1 + keys * 1e-26)  # a key is below 2e19, so it only breaks ties
+        top = np.argpartition(order, _CANDIDATES)[:_CANDIDATES] if len(order) > _CANDIDATES else slice(None)
+        return list(keys[top][np.argsort(order[top])].tolist())
 
-    def _fill(self, table: str, columns: str, rows: Sequence[tuple[object, ...]]) -> None:
-        self._marts.connection.execute(f"create or replace temp table {table} ({columns})")
-        if rows:
-            lists = [list(column) for column in zip(*rows, strict=True)]
-            self._marts.connection.execute(f"insert into {table} select {'unnest(?), ' * len(lists)}", lists)
+    def _by_speaker(self, group: Name, series: Name) -> tuple[np.ndarray, np.ndarray]:
+        """Each speaker's count of utterances, and value."""
+        places = self._places[group]
+        numerators, denominators = (terms[places] for terms in self._terms[series])
+        codes = np.where(np.isnan(numerators), 0, self._speakers[places])  # 0 has no speaker, or no score
+        sizes, above, below = (
+            np.bincount(codes, terms, len(self._names) + 1)[1:] for terms in (None, numerators, denominators)
+        )
+        return sizes, above / np.where(below == 0, np.nan, below)
+
+    def _read_places(self) -> Iterator[tuple[Name, np.ndarray | slice]]:
+        yield (), slice(None)
+        for length, source in _MEMBERS.items():
+            groups = list(dict.fromkeys(each.group for each in self._asked if len(each.group) == length))
+            for batch in in_batches(self._marts, groups):
+                members = f"select number, utterance_id from {_NUMBERED}, {source}"
+                numbers, places = self._arrays(f"select number, place from ({members}) {_PLACED}", batch)
+                yield from ((group, places[numbers == number]) for number, group in enumerate(batch))
+
+    def _read_terms(self) -> dict[Name, np.ndarray]:
+        """By model and metric, the numerators and the denominators. NaN where an utterance has none."""
+        questions = [each.question for each in self._asked]
+        series: list[Name] = list(
+            {(name, metric.name) for new, metric, old in questions for name in (new, old or new)}
+        )
+        cells, *columns = self._arrays(
+            f"""
+            select number * {len(self._keys)} + place,
+                coalesce(numerator, 'nan'), coalesce(denominator, 'nan')
+            from ({OWN_TERMS}) join {_NUMBERED} on model = name[1] and metric = name[2] {_PLACED}
+            """,
+            series,
+        )
+        terms = np.full((2, len(series), len(self._keys)), np.nan)
+        for target, column in zip(terms, columns, strict=True):
+            target.put(cells, column)
+        return dict(zip(series, terms.swapaxes(0, 1), strict=True))
+
+    def _arrays(self, sql: str, *names: list[Name]) -> list[np.ndarray]:
+        cursor = self._marts.connection.execute(sql, [list(map(list, each)) for each in names])
+        return list(map(np.asarray, cursor.fetchnumpy().values()))
+
+
+def _or_none(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)

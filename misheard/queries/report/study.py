@@ -22,7 +22,7 @@ def overall_values(marts: Marts, metric: Metric) -> list[Row]:
 
 def summary_lines(marts: Marts) -> list[Row]:
     """Rows of `data_summary`, the caveats first."""
-    return marts.rows("from data_summary order by not is_caveat, line")
+    return sorted(marts.notes, key=lambda row: not row["is_caveat"])
 
 
 def suspect_references(marts: Marts, limit: int) -> list[Row]:

@@ -1,76 +1,81 @@
 """The mined subgroups: their figures, their parts, and those that a report has room for."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from misheard.queries.marts import Marts, Row
-from misheard.queries.report.question import Question
+from misheard.queries.report.question import Question, rows_of
 from misheard_analysis.statistics.significance import MIN_SPEAKERS
 from misheard_ingest.notes import counted
 
 T = TypeVar("T")
-_BINS = 40
-_ROWS_AT_ONCE = 1_000_000
+_ROWS_AT_ONCE = 5_000_000
 _CHOSEN = """
     with chosen as (select unnest($1::text[]) as subgroup_id, generate_subscripts($1::text[], 1) - 1 as place)
 """
-
-
-def coverage(marts: Marts, question: Question) -> list[Row]:
-    return question.rows(marts, "coverage", "gain_coverage")
-
-
-def adjusted_gaps(marts: Marts, question: Question) -> dict[str, Row]:
-    """By item. A pair has none."""
-    rows = question.rows(marts, "adjusted_gaps", "") if question.old is None else []
-    return {row["subgroup"]: row for row in rows}
-
-
-def global_shapley(marts: Marts, question: Question) -> list[Row]:
-    return question.rows(marts, "global_shapley", "gain_global_shapley")
-
-
-def gain_summary(marts: Marts, question: Question) -> list[Row]:
-    """One row for a pair that has any gain, and else none."""
-    return [] if question.old is None else question.rows(marts, "", "gain_summary")
-
-
-def histogram(marts: Marts, question: Question) -> list[Row]:
-    """Of every subgroup's divergence or gain. Subgroups that do not differ have a thin bin of their own."""
-    source, names = question.source("subgroup_performance", "subgroup_gain")
-    return marts.rows(
-        f"""
-        with differences as (
-            select {question.difference} as difference {source} and difference is not null
-        ),
-        widths as (
-            select coalesce(nullif(greatest(max(difference), 0) - least(min(difference), 0), 0), 0.01)
-                / {_BINS} as width
-            from differences
-        ),
-        bins as (
-            select width, sign(difference) * ceil(abs(difference) / width) as bin, count(*) as n_subgroups
-            from differences cross join widths
-            group by all
-        )
-        select
-            width * case sign(bin) when 1 then bin - 1 when -1 then bin else -0.2 end as low,
-            width * case sign(bin) when 1 then bin when -1 then bin + 1 else 0.2 end as high,
-            n_subgroups
-        from bins
-        order by bin = 0, bin
-        """,
-        *names,
+_HISTOGRAM = """
+    with differences as (
+        select {{keys}}, {0} as difference from {1} where {{wanted}} and difference is not null
+    ),
+    widths as (
+        select {{keys}},
+            coalesce(nullif(greatest(max(difference), 0) - least(min(difference), 0), 0), 0.01) / 40 as width
+        from differences group by all
+    ),
+    bins as (
+        select {{keys}}, width, sign(difference) * ceil(abs(difference) / width) as bin,
+            count(*) as n_subgroups
+        from differences join widths using ({{keys}})
+        group by all
     )
+    select
+        {{keys}},
+        width * case sign(bin) when 1 then bin - 1 when -1 then bin else -0.2 end as low,
+        width * case sign(bin) when 1 then bin when -1 then bin + 1 else 0.2 end as high,
+        n_subgroups
+    from bins
+    order by bin = 0, bin
+"""
+
+
+def coverage(marts: Marts, questions: list[Question]) -> Iterator[list[Row]]:
+    return rows_of(marts, questions, "from coverage where {wanted}", "from gain_coverage where {wanted}")
+
+
+def adjusted_gaps(marts: Marts, questions: list[Question]) -> Iterator[dict[str, Row]]:
+    """By item. A pair has none."""
+    for rows in rows_of(marts, questions, "from adjusted_gaps where {wanted}", ""):
+        yield {row["subgroup"]: row for row in rows}
+
+
+def global_shapley(marts: Marts, questions: list[Question]) -> Iterator[list[Row]]:
+    return rows_of(
+        marts, questions, "from global_shapley where {wanted}", "from gain_global_shapley where {wanted}"
+    )
+
+
+def gain_summaries(marts: Marts, questions: list[Question]) -> Iterator[list[Row]]:
+    """One row for a pair that has any gain, and else none."""
+    return rows_of(marts, questions, "", "from gain_summary where {wanted}")
+
+
+def histograms(marts: Marts, questions: list[Question]) -> Iterator[list[Row]]:
+    """Of every subgroup's divergence or gain. Subgroups that do not differ have a thin bin of their own."""
+    of_model = _HISTOGRAM.format("divergence", "subgroup_performance")
+    for rows in rows_of(marts, questions, of_model, _HISTOGRAM.format("gain", "subgroup_gain")):
+        yield [{column: row[column] for column in ("low", "high", "n_subgroups")} for row in rows]
 
 
 def parts(marts: Marts, question: Question, kept: list[Row], attribute: str) -> dict[str, Row]:
     """By the attribute's value, the figures of each subgroup that has that value and the `kept` items."""
-    source, names = question.source("subgroup_performance", "subgroup_gain")
+    figures = "subgroup_performance where model = ?"
+    if question.old is not None:
+        figures = "subgroup_gain where model_from = ? and model_to = ?"
     rows = marts.rows(
         f"""
-        with figures as ({source}),
-        wanted as (select ${len(names) + 1}::text as split_by, ${len(names) + 2}::text[][] as kept),
+        with figures as (from {figures} and metric = ?),
+        wanted as (select ?::text as split_by, ?::text[][] as kept),
         parts as (
             select subgroup_id, any_value(attribute_value) filter (where attribute = split_by) as part
             from subgroup_items cross join wanted group by subgroup_id
@@ -79,7 +84,7 @@ def parts(marts: Marts, question: Question, kept: list[Row], attribute: str) -> 
         )
         from figures join parts using (subgroup_id)
         """,
-        *names,
+        *question.key,
         attribute,
         [[item["attribute"], item["attribute_value"]] for item in kept],
     )
@@ -105,7 +110,7 @@ def explanations(marts: Marts, wanted: list[tuple[Question, str]]) -> dict[tuple
 
 
 def in_batches(marts: Marts, groups: list[T]) -> list[list[T]]:
-    """On a small study a stored macro takes longer to plan than to run, so groups share a call."""
+    """Groups share a call of a stored macro, and so its planning and its scans."""
     size = max(1, _ROWS_AT_ONCE // marts.info["n_utterances"])
     return [groups[first : first + size] for first in range(0, len(groups), size)]
 

@@ -3,7 +3,7 @@
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report.members import OWN_TERMS
 
-_AMONG = "utterance_id in (select unnest($1::text[]))"
+_AMONG = "utterance_id in $1::text[]"  # which reaches the scan, as a subquery would not
 
 
 def by_id(marts: Marts, ids: set[str]) -> dict[str, Row]:

@@ -1,10 +1,10 @@
 """Charts of models and groups."""
 
 from misheard.queries import explanations
-from misheard.queries.marts import Marts, Row
+from misheard.queries.marts import Group, Marts, Row
 from misheard.queries.report import study, subgroups
 from misheard.queries.report.members import Asked, Members
-from misheard.queries.report.question import Question, asked
+from misheard.queries.report.question import Question, answered, asked
 from misheard.report.charts.chart import Chart, metric_parameters
 from misheard.report.charts.chart_rows import dumbbell_row, finding_row, listed, shapley_rows, speaker_rows
 from misheard_ingest.errors import InputError, suggest
@@ -30,7 +30,7 @@ def findings(
 ) -> Chart:
     """The confirmed findings and the leads, with their 95% intervals."""
     question = asked(marts, model, metric, old)
-    rows = [finding_row(row, question, marts.unit) for row in listed(question.answer(marts))]
+    rows = [finding_row(row, question, marts.unit) for row in listed(next(answered(marts, [question])))]
     return _of_differences("findings", "findings" if rows else "no findings or leads", rows, question)
 
 
@@ -45,7 +45,7 @@ def shapley(
     """What each of a subgroup's items adds to its divergence or, from the overall gain, to its gain."""
     question, found = asked(marts, model, metric, old), marts.subgroup(subgroup)
     rows = _explained(marts, found, question)
-    return _of_differences("shapley", found["subgroup"], rows, question)
+    return _of_differences("shapley", found.label, rows, question)
 
 
 def side_by_side(
@@ -61,7 +61,7 @@ def side_by_side(
     question, both = asked(marts, model, metric, old), [marts.subgroup(left), marts.subgroup(right)]
     panels = [_explained(marts, found, question) for found in both]
     rows = [row | {"panel": n} for n, panel in enumerate(panels) for row in panel]
-    titles = [found["subgroup"] for found in both]
+    titles = [found.label for found in both]
     return _of_differences("side_by_side", "two subgroups", rows, question, titles=titles)
 
 
@@ -83,8 +83,8 @@ def global_shapley(marts: Marts, *series: str | tuple[str, str], metric: str | N
             **items[row["attribute"], row["attribute_value"]],
             "shapley": row["shapley"],
         }
-        for question in questions
-        for row in subgroups.global_shapley(marts, question)
+        for question, own in zip(questions, subgroups.global_shapley(marts, questions), strict=True)
+        for row in own
     ]
     parameters = metric_parameters(questions[0].metric, questions[0].difference)
     return Chart("global_shapley", "Global Shapley values", rows, parameters)
@@ -95,7 +95,8 @@ def distribution(
 ) -> Chart:
     """A histogram of every subgroup's divergence or gain."""
     question = asked(marts, model, metric, old)
-    return _of_differences("distribution", "all subgroups", subgroups.histogram(marts, question), question)
+    [rows] = subgroups.histograms(marts, [question])
+    return _of_differences("distribution", "all subgroups", rows, question)
 
 
 def split(
@@ -140,12 +141,12 @@ def speakers(
     question, found = asked(marts, model, metric, old), marts.subgroup(subgroup)
     if not marts.info["n_speakers"]:
         raise InputError(f"The study of {marts.db} names no speakers. Add `speaker` under `utterances`.")
-    [most] = Members(marts, [Asked(question, found, _overall(marts, question))]).speakers()
+    [most] = Members(marts, [Asked(question, (found.key,), _overall(marts, question))]).speakers()
     rows = speaker_rows(most, named=True)
-    return _of_values(f"speakers in {found['subgroup']}", rows, question, "this speaker, in this group")
+    return _of_values(f"speakers in {found.label}", rows, question, "this speaker, in this group")
 
 
-def _explained(marts: Marts, group: Row, question: Question) -> list[Row]:
+def _explained(marts: Marts, group: Group, question: Question) -> list[Row]:
     found = explanations.explanation(marts, group, *question)
     return shapley_rows(question, found.items, found.baseline, found.total)
 

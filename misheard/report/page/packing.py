@@ -28,7 +28,7 @@ def in_pieces(labels: list[str]) -> dict[str, Any]:
     """Thousands of labels are made of a few pieces, each stored once; scripts/data.js undoes that."""
     pieces: dict[str, int] = {}
     texts = [[pieces.setdefault(piece, len(pieces)) for piece in label.split(", ")] for label in labels]
-    return {"$pieces": list(pieces), "$texts": texts}
+    return {"$pieces": list(pieces), "$texts": Numbers(texts)}
 
 
 def size_of(data: Any) -> int:

@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterable
 
 from misheard.queries.marts import Row
-from misheard_ingest.columns import vocabulary
-from misheard_ingest.columns.names import has_word
 
 FEW_PEOPLE = 5
 _FEW_NAMESAKES = 20  # in a column of mostly rare values, a commoner one is a common name
@@ -77,9 +75,11 @@ def _is_about_a_person(column: str) -> bool:
 
 def _are_full_names(column: str, values: list[Row]) -> bool:
     """In any language, and however many speakers each of these people dealt with."""
+    from misheard_ingest.columns import names, vocabulary  # which load every reader
+
     texts = [row["value"] for row in values]
     n_names = sum(bool(" " in text and text.istitle() and _FULL_NAME.fullmatch(text)) for text in texts)
-    return n_names >= max(2, 0.8 * len(texts)) and not has_word(column, vocabulary.ATTRIBUTE_WORDS)
+    return n_names >= max(2, 0.8 * len(texts)) and not names.has_word(column, vocabulary.ATTRIBUTE_WORDS)
 
 
 def _is_trait(column: str) -> bool:

@@ -27,9 +27,8 @@ def groups(marts: Marts, items: list[Row]) -> list[Row]:
     ]
 
 
-def coverage(marts: Marts, question: Question, adjusted: dict[str, Row]) -> list[Row]:
+def coverage(rows: list[Row], question: Question, adjusted: dict[str, Row], unit: str) -> list[Row]:
     """In the mart's order. Where there are too many, the confirmed, the leads and the largest are kept."""
-    rows = subgroups.coverage(marts, question)
     by_interest = sorted(
         rows, key=lambda row: (not row["is_significant"], not row["is_lead"], -row["n_utterances"])
     )
@@ -38,7 +37,7 @@ def coverage(marts: Marts, question: Question, adjusted: dict[str, Row]) -> list
         label: wording.change(row["adjusted_divergence"], question.metric) for label, row in adjusted.items()
     }
     return [
-        worded(row, question, marts.unit) | {"adjusted": gaps.get(row["subgroup"])}
+        worded(row, question, unit) | {"adjusted": gaps.get(row["subgroup"])}
         for row in rows
         if row["subgroup"] in kept
     ]

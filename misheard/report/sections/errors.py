@@ -17,8 +17,7 @@ _MEANINGS = {
 _CONTEXT_WORDS = 8
 
 
-def of_model(marts: Marts, model: str, *, with_words: bool) -> Row:
-    found = causes.of_model(marts, model)
+def of_model(found: causes.Causes, *, with_words: bool) -> Row:
     kinds = [
         {
             "name": causes.KIND_NAMES[row["kind"]],

@@ -9,7 +9,7 @@ from misheard.queries.explanations import adjusted_gap_line
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report import subgroups
 from misheard.queries.report.members import Asked, Members
-from misheard.queries.report.question import Question
+from misheard.queries.report.question import Question, answered
 from misheard.report import limits
 from misheard.report.charts.chart_rows import listed, shapley_rows, speaker_rows
 from misheard.report.page.packing import size_of
@@ -40,8 +40,9 @@ class Opened:
 def brief_views(marts: Marts, models: list[str], first: str) -> list[View]:
     """As many as fit, the likeliest to be wanted first."""
     views, room = [], limits.VERDICT_BYTES
-    for question in _questions(marts, models, first):
-        views.append(_brief(marts, question))
+    questions = _questions(marts, models, first)
+    for question, answer in zip(questions, answered(marts, questions), strict=True):
+        views.append(_brief(marts, question, answer))
         room -= size_of(views[-1].page)
         if room < 0:
             break
@@ -51,16 +52,25 @@ def brief_views(marts: Marts, models: list[str], first: str) -> list[View]:
 def add_details(marts: Marts, views: list[View], *, with_utterances: bool) -> list[Opened]:
     views, opened, room = views[: limits.DETAILED_VIEWS], [], limits.DETAIL_BYTES
     asked = [
-        Asked(view.question, row, view.overall.get("metric_value")) for view in views for row in view.found
+        Asked.about(row, view.question, view.overall.get("metric_value"))
+        for view in views
+        for row in view.found
     ]
     members = Members(marts, asked)
     speakers, telling = iter(members.speakers()), iter(members.most_telling() if with_utterances else [])
-    for view in views:
+    questions = [view.question for view in views]
+    for view, covered, adjusted, histogram, summary in zip(
+        views,
+        subgroups.coverage(marts, questions),
+        subgroups.adjusted_gaps(marts, questions),
+        subgroups.histograms(marts, questions),
+        subgroups.gain_summaries(marts, questions),
+        strict=True,
+    ):
         question, before = view.question, size_of(view.page)
-        adjusted = subgroups.adjusted_gaps(marts, question)
-        view.page["coverage"] = coverage(marts, question, adjusted)
-        view.page["histogram"] = subgroups.histogram(marts, question)
-        view.page["shares"] = _shares(marts, question)
+        view.page["coverage"] = coverage(covered, question, adjusted, marts.unit)
+        view.page["histogram"] = histogram
+        view.page["shares"] = _shares(summary, question)
         for page in view.page["findings"]:
             page["speakers"] = _speakers(next(speakers), named=with_utterances)
             page["adjusted"] = [
@@ -106,8 +116,8 @@ def _speakers(rows: list[Row], *, named: bool) -> Row:
     return {"rows": speaker_rows(rows, named=named), **counts}
 
 
-def _shares(marts: Marts, question: Question) -> str | None:
-    for row in subgroups.gain_summary(marts, question):
+def _shares(summary: list[Row], question: Question) -> str | None:
+    for row in summary:
         return (
             f"{question.model} is better in {row['share_better']:.1%} of {row['n_subgroups']:,} subgroups, "
             f"worse in {row['share_worse']:.1%} and the same in {row['share_equal']:.1%}."
@@ -136,8 +146,7 @@ def _questions(marts: Marts, models: list[str], first: str) -> list[Question]:
     return [Question(model, metric, old) for model, old in subjects for metric in marts.metrics]
 
 
-def _brief(marts: Marts, question: Question) -> View:
-    answer = question.answer(marts)
+def _brief(marts: Marts, question: Question, answer: Weaknesses | Comparison) -> View:
     found = listed(answer)
     compared = [question.model] if question.old is None else [question.old, question.model]
     page = {

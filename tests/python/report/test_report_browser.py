@@ -98,9 +98,9 @@ def test_the_page_shows_what_the_marts_and_the_python_charts_do(browser, small, 
         for model, old in (("old", None), ("new", "old")):
             choose(page, model=model, old=old or "no other model")
             answer = (
-                answers.comparison(small, old, model, metric)
+                answers.comparisons(small, [(old, model)], metric)[0]
                 if old
-                else answers.weaknesses(small, model, metric)
+                else answers.weaknesses(small, [model], metric)[0]
             )
             assert page.inner_text("h1") == small.bins.shown(answer.verdict)
             choose(page, split_subgroup=group, split_attribute="gender")
