@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
+from misheard_ingest.gaps import GAPS
 from misheard_ingest.readers import cells
 from misheard_ingest.readers.source import Source
 
@@ -72,7 +73,7 @@ class Column:
     @property
     def is_blank(self) -> bool:
         """Empty or N/A throughout."""
-        return all(value.lower() in cells.GAPS for value in self.counts)
+        return all(value.lower() in GAPS for value in self.counts)
 
     @property
     def distinct_share(self) -> float:

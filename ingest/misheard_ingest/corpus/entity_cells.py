@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from misheard_ingest.columns.names import key
 from misheard_ingest.corpus.lists import parsed
-from misheard_ingest.readers.cells import GAPS
+from misheard_ingest.gaps import GAPS
 
 # The likeliest first. `entity` and `name` hold the class in some tools and the words in others.
 _CLASS_KEYS = ("slot", "slot_name", "slot_type", "entity_type", "entity_group", "type", "class", "label",

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.corpus.joins import Joined
-from misheard_ingest.readers.cells import GAPS
+from misheard_ingest.gaps import GAPS
 
 _STAND_INS = pa.array([*GAPS, "??", "???", "todo", "tbd", "untranscribed", "not transcribed"])
 _LONGEST_STAND_IN = 20

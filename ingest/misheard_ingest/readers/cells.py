@@ -9,9 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from misheard_ingest.errors import some
+from misheard_ingest.gaps import GAPS
 
-GAPS = ("na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "<na>", "#n/a", "#div/0!", "\\n", "-",
-        "--", "–", "—", "?", ".", "unknown", "unk", "missing")  # fmt: skip
 TRUE = ("1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero")
 FALSE = ("0", "false", "f", "no", "n", "falsch", "faux", "falso")
 

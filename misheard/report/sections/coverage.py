@@ -6,7 +6,7 @@ from misheard.queries.report import subgroups
 from misheard.queries.report.question import Question
 from misheard.report import limits
 from misheard.report.sections.findings import to_collect
-from misheard_ingest.readers.cells import GAPS
+from misheard_ingest.gaps import GAPS
 
 # Nobody can be recruited for these.
 _UNKNOWN = {*GAPS, "", "other", "don't know", "not given", "unspecified", "prefer not to say"} - {"none"}
