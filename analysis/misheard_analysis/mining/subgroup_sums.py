@@ -29,12 +29,17 @@ def subgroup_sums_table(
     [(n,)] = utterance_items.aggregate("count(*)").fetchall()
     scored, measures = read_series(series, scores, n), Measures()
     positions = [list(map(measures.position, _terms(scored, each))) for each in scored.series]
-    blocks = Blocks(*read_items(items, utterance_items), measures.columns, np.array([0, n]))
+    # The miner has counted each subgroup, so of terms that are mostly 1 only the few zeros are left to count.
+    is_flipped = [*map(_is_mostly_one, measures.columns)]
+    others = [each ^ 1 if flip else each for each, flip in zip(measures.columns, is_flipped, strict=True)]
+    blocks = Blocks(*read_items(items, utterance_items), others, np.array([0, n]))
     mined = padded_items(subgroups)
-    sums = np.empty((len(blocks.measures), len(mined)))
+    sums = np.empty((len(others), len(mined)))
     with one_blas_thread():
         for indexes, by_block in block_sums(blocks, mined, _SUBGROUPS_AT_ONCE):
             sums[:, indexes] = by_block[:, 0]
+    [sizes] = subgroups.order("subgroup_index").select("n_utterances").to_arrow_table().columns
+    sums[is_flipped] = sizes.to_numpy() - sums[is_flipped]
     indexes = np.arange(len(mined), dtype=np.int32)
     return pa.concat_tables(
         pa.table(
@@ -43,6 +48,10 @@ def subgroup_sums_table(
         )
         for each, own in zip(scored.series, positions, strict=True)
     )
+
+
+def _is_mostly_one(column: np.ndarray) -> bool:
+    return bool(column.dtype.kind == "u" and column.max() == 1 and 2 * np.count_nonzero(column) > len(column))
 
 
 def _terms(scored: Scores, series: Series) -> Iterator[np.ndarray]:

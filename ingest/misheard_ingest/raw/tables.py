@@ -33,7 +33,8 @@ class RawTables:
 
     def add_attribute_values(self, columns: Sequence[pa.ChunkedArray], n_utterances: int) -> None:
         named = {f"attribute_{number}": values for number, values in enumerate(columns, 1)}
-        self._run("create table raw.utterance_attributes as from incoming", _indexed(named, n_utterances))
+        table = _indexed(named, n_utterances).combine_chunks()  # cheap for codes, and gives whole batches
+        self._run("create table raw.utterance_attributes as from incoming", table)
 
     def remove_outputs(self, model_id: int, rows: np.ndarray) -> None:
         """Whatever any table holds of a model's output for the utterances of this mask."""

@@ -10,7 +10,7 @@ from misheard_analysis.statistics.summing.blocks import run_starts
 _WORDS_AT_ONCE = (
     131_072  # they stay in the processor's cache, and calls are long enough to let another thread run
 )
-_WORDS_WORTH_A_LOOP = 32_768
+_WORDS_WORTH_A_LOOP = 8192
 _WORDS_WORTH_SKIPPING = 40_000
 
 

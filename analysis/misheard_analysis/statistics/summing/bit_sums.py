@@ -46,7 +46,7 @@ def layered_bit_sets(blocks: Blocks, ids: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _layers(blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each layer's rows, and a column of what one of them adds to each measure. The last has every row."""
+    """Each layer's rows, and a column of what one of them adds to each measure."""
     unit = np.eye(len(blocks.measures))[:, :, None]
     of_every_row = np.zeros_like(unit[0])
     for position, column in enumerate(blocks.measures):
@@ -57,4 +57,5 @@ def _layers(blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                 layer, weights = ~layer, -weights
             if layer.any():
                 yield layer, weights
-    yield np.ones(len(blocks), bool), of_every_row
+    if of_every_row.any() or not blocks.block_totals.any():  # there must be one
+        yield np.ones(len(blocks), bool), of_every_row
