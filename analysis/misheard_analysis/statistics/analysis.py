@@ -215,8 +215,9 @@ def _stands_out(estimates: Estimates, is_searched: np.ndarray, attributes: np.nd
     """Of each attribute's rare values, the few each way that stand out most from how speakers vary."""
     strengths = np.nan_to_num(divide(estimates.effects, np.sqrt(estimates.expected_variances))) * ~is_searched
     ranks = np.argsort(np.lexsort((strengths, attributes)))
-    first, end = (np.searchsorted(attributes, attributes, side) for side in ("left", "right"))
-    return (ranks < first + MAX_LEADS) & (strengths < 0) | (ranks >= end - MAX_LEADS) & (strengths > 0)
+    from_lowest = ranks - attributes.searchsorted(attributes)
+    from_highest = attributes.searchsorted(attributes, "right") - 1 - ranks
+    return np.asarray((np.where(strengths < 0, from_lowest, from_highest) < MAX_LEADS) & (strengths != 0))
 
 
 def _or_null(indexes: np.ndarray) -> np.ndarray:
