@@ -33,7 +33,6 @@ from misheard_ingest.study.loading import load_study
 
 TASKS = ["source", "age_group", "gender"]
 SEEDS = range(3)
-ABLATION_SEEDS = range(2)
 
 
 def with_the_papers_loss(output: Any, targets: loss.Targets, _: object) -> torch.Tensor:
@@ -71,7 +70,9 @@ class Bench:
             soundfile.write(path := self.scratch / f"{number}.wav", audio.samples, audio.sample_rate, "FLOAT")
             clips.append(Clip(str(path)))
         self.speech = Speech(clips, job.speech.hypotheses)
-        scored = score_transcripts(job.study, job.corpus, job.cache, job.workers, False)
+        scored = score_transcripts(
+            job.study, job.corpus, job.cache, job.workers, False, blank_is_unknown=True
+        )
         self.normalizer, scores = str(scored.normalizer), list(scored.models.values())
         self.truth = Truth.of(
             self.speech, job.column("reference"), scores, self.normalizer, job.labels(TASKS)
@@ -158,18 +159,16 @@ def share_right(confusions: probes.Confusions, split: str) -> float:
 
 def ablations_table(bench: Bench) -> None:
     """The first two are also trained with gender as a task."""
-    print_row("without", "dev MAE, by seed", "gender: % right on dev", is_header=True)
+    print_row("without", "dev MAE", "gender: % right on dev", is_header=True)
     for number, (variant, changes) in enumerate(ABLATIONS.items()):
         with ExitStack() as patches:
             for change in changes:
                 patches.enter_context(patch.object(*change))
-            families = [bench.train(Settings(seed=seed), (), variant) for seed in ABLATION_SEEDS]
-            gender = ""
+            family, gender = bench.train(Settings(), ["gender"] if number < 2 else [], variant), ""
             if number < 2:
-                results, truth = bench.answers(bench.train(Settings(), ["gender"], variant), "dev")
+                results, truth = bench.answers(family, "dev")
                 gender = f"{accuracy(results['paper+gender'].tags['gender'], truth.labels['gender']):.1f}"
-        errors = [100 * min(family.description.members[0].dev_mae) for family in families]
-        print_row(variant, ", ".join(f"{each:.1f}" for each in errors), gender)
+        print_row(variant, f"{100 * min(family.description.members[0].dev_mae):.1f}", gender)
 
 
 TABLES = {"inputs": inputs_table, "tasks": tasks_table, "probes": probes_table, "ablations": ablations_table}

@@ -76,5 +76,9 @@ class Inputs:
                 lengths[index, model] = [len(text), sum(map(len, text)), *self.seconds[row]]
                 if text:
                     words[index, model, : len(text)] = [vocabulary.code(word) for word in text[:longest]]
-        parts = words, self.signal[rows].astype(np.float32), lengths
-        return Batch(*(torch.from_numpy(part).to(device()) for part in parts))
+        parts = (
+            torch.from_numpy(words),
+            torch.from_numpy(self.signal[rows]).float(),
+            torch.from_numpy(lengths),
+        )
+        return Batch(*(part.to(device()) for part in parts))

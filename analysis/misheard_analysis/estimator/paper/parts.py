@@ -22,13 +22,15 @@ class WordFilters(nn.ModuleList):
         places = torch.arange(len(texts), device=texts.device) + reach * (texts + 1)
         length = int(places[-1]) + reach + 1 if len(places) else 0
         line = vectors.new_zeros(length, EMBEDDING_SIZE).index_copy(0, places, vectors)
+        # The CPU's library compiles each new shape, which takes longer than using it.
+        places = torch.cat([places, places[:1].repeat(-len(places) % 64)])
         windows = places[:, None] + torch.arange(-reach, reach + 1, device=texts.device)
         around = line.index_select(0, windows.flatten()).unflatten(0, windows.shape)
         responses = [
             convolve(around[:, reach - size // 2 : reach + size // 2 + 1].flatten(1))
             for size, convolve in zip(WINDOWS, self, strict=True)
         ]
-        return torch.cat(responses, 1).float().relu()
+        return torch.cat(responses, 1)[: len(texts)].float().relu()
 
 
 @dataclass(frozen=True)

@@ -38,10 +38,8 @@ def spectrum(audio: Audio) -> tuple[NDArray[np.float32], float]:
     if len(start := audio.resampled(RATE)[: N_FRAMES * HOP]):
         samples = torch.from_numpy((start - start.mean()) / max(float(start.std()), 1e-5))
     window = torch.hann_window(WINDOW)
-    power = (
-        torch.stft(samples, WINDOW, HOP, window=window, pad_mode="constant", return_complex=True).abs() ** 2
-    )
-    frames = (power.T @ _mel_filters() + POWER_FLOOR).log()
+    waves = torch.stft(samples, WINDOW, HOP, window=window, pad_mode="constant", return_complex=True).T
+    frames = ((waves.real**2 + waves.imag**2) @ _mel_filters() + POWER_FLOOR).log()
     levels = frames.logsumexp(1)
     speech_share = float((levels > levels.quantile(0.9) - SPEECH_RANGE).float().mean())
     frames = frames[torch.arange(N_FRAMES) % len(frames)]

@@ -216,6 +216,11 @@ def test_training_stops_once_dev_has_stalled(train, table, tmp_path, monkeypatch
     assert len(history) == np.argmin(history) + 1 + 5 < 50
 
 
+def test_hypotheses_that_are_all_empty_or_very_long_can_be_trained_on(train, table, tmp_path):
+    for odd in (table.assign(old="", new=""), table.assign(old=["bad " * 400, *table.old[1:]])):
+        assert np.isfinite(train(tmp_path, 1, table=odd).description.members[0].dev_mae).all()
+
+
 def filled(network):
     """Weights that depend only on their names and shapes."""
     tensors = network.state_dict()
