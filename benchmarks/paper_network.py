@@ -50,8 +50,8 @@ ABLATIONS: dict[str, list[tuple[object, str, object]]] = {
     "nothing": [],
     "the whole loss": [(training, "loss_of", with_the_papers_loss)],
     "the signal's own heads": [(training, "loss_of", without_signal_heads)],
-    "marking wrong words": [(loss, "WRONG_WORD_WEIGHT", 0)],
     "Adam": [(torch.optim, "Adam", lambda weights, *_, **__: torch.optim.Adadelta(weights, rho=0.95))],
+    "marking wrong words": [(loss, "WRONG_WORD_WEIGHT", 0)],
     "spelling": [(vocabulary, "_ngrams", lambda _: [])],
     "lengths and rates": [(network.Pace, "forward", lambda *_: 0)],
     "removing the mean spectrum": [(spectra, "MEAN_REMOVED", 0)],
@@ -158,16 +158,18 @@ def share_right(confusions: probes.Confusions, split: str) -> float:
 
 
 def ablations_table(bench: Bench) -> None:
-    """The first two are also trained with gender as a task."""
-    print_row("without", "dev MAE", "gender: % right on dev", is_header=True)
+    """The first four are also trained with gender as a task."""
+    print_row("without", "dev MAE", "with gender as a task: MAE; % right", is_header=True)
     for number, (variant, changes) in enumerate(ABLATIONS.items()):
         with ExitStack() as patches:
             for change in changes:
                 patches.enter_context(patch.object(*change))
-            family, gender = bench.train(Settings(), ["gender"] if number < 2 else [], variant), ""
-            if number < 2:
+            family, gender = bench.train(Settings(), ["gender"] if number < 4 else [], variant), ""
+            if number < 4:
                 results, truth = bench.answers(family, "dev")
-                gender = f"{accuracy(results['paper+gender'].tags['gender'], truth.labels['gender']):.1f}"
+                tagged = results["paper+gender"]
+                right = accuracy(tagged.tags["gender"], truth.labels["gender"])
+                gender = f"{mae(tagged, truth).mean():.1f}; {right:.0f}"
         print_row(variant, f"{100 * min(family.description.members[0].dev_mae):.1f}", gender)
 
 

@@ -107,8 +107,7 @@ class Network(nn.Module):
         self.join = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(256 if inputs == "both" else 128, 128))
         self.pace, self.c2 = Pace(inputs), nn.Sequential(nn.LayerNorm(128), nn.ReLU())
         self.heads = Heads(wer_values, n_classes)
-        # The text branch soon knows the training set by heart, which leaves the signal's nothing to learn
-        # unless it must also answer alone.
+        # The text branch soon knows the training set by heart, so the signal's must also answer alone.
         self.signal_heads = Heads(wer_values, n_classes) if inputs == "both" else None
 
     def forward(self, batch: Batch) -> Output:

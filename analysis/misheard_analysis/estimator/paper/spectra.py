@@ -14,7 +14,7 @@ WINDOW, HOP = 512, 320  # long enough to show the harmonics of a low voice
 N_BANDS = 64
 N_FRAMES = 6 * RATE // HOP
 POWER_FLOOR = 1e-3
-# The mean spectrum tells who spoke into which microphone, and a network would learn that by heart.
+# The mean spectrum tells who spoke into which microphone, which is easy to learn by heart.
 MEAN_REMOVED = 0.9
 SPREAD = 3  # of the log powers, roughly
 SPEECH_RANGE = 4  # frames within this much log power of the loud ones count as speech
