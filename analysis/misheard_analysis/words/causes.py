@@ -37,8 +37,8 @@ def causes_table(*, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation)
     if not study.model_ids:
         return _SCHEMA.empty_table()
     units = Units(study)
-    unfolded = {model_id: study.errors(model_id) for model_id in study.model_ids}
-    models = [_Model(study, model_id, errors, units) for model_id, errors in unfolded.items()]
+    unfolded = {each: study.errors(each, "is_runaway", "is_empty") for each in study.model_ids}
+    models = [_Model(study, each, errors, Flags(*flags), units) for each, (errors, flags) in unfolded.items()]
     # Every model is counted on every confirmed phrase, so that two can be compared on it.
     confirmed = [key for model in models for key, found in model.findings.items() if found.is_significant]
     rows = [row for model in models for row in (*model.kind_rows(), *model.phrase_rows(confirmed))]
@@ -46,12 +46,9 @@ def causes_table(*, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation)
 
 
 class _Model:
-    def __init__(self, study: Transcripts, model_id: int, errors: Errors, units: Units) -> None:
+    def __init__(self, study: Transcripts, model_id: int, errors: Errors, flags: Flags, units: Units) -> None:
         self._study, self._model_id, self._errors, self._units = study, model_id, errors, units
-        flags = (
-            np.asarray(each.fill_null(False)) for each in study.of_model(model_id, "is_runaway", "is_empty")
-        )
-        self._kinds, self._dictated = kinds_of(errors, Flags(*flags), study.vocabulary)
+        self._kinds, self._dictated = kinds_of(errors, flags, study.vocabulary)
         self._wrong = {side: WrongWords.of(errors, side, self._kinds != Kind.RUNAWAY) for side in SIDES}
         sizes = len(study.vocabulary), len(study.model_ids)
         self.findings: dict[tuple[Side, tuple[int, ...]], Finding] = {

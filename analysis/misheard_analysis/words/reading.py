@@ -37,9 +37,10 @@ class Transcripts:
         own = self._transcripts.filter(f"model_id = {model_id}")
         return _in_order(own, expressions, len(self._references))
 
-    def errors(self, model_id: int) -> Errors:
-        scored, hypotheses, alignments = self.of_model(
-            model_id, "scored_reference", "normalized_hypothesis", "alignment"
+    def errors(self, model_id: int, *tests: str) -> tuple[Errors, list[np.ndarray]]:
+        """Also which utterances pass each of these tests, as another query would cost more than its rows."""
+        scored, hypotheses, alignments, *passes = self.of_model(
+            model_id, "scored_reference", "normalized_hypothesis", "alignment", *tests
         )
         is_own = np.asarray(pc.or_(scored.is_valid(), alignments.is_null()))
         references = self._references
@@ -47,7 +48,8 @@ class Transcripts:
             places = np.where(is_own, len(references) + np.cumsum(is_own) - 1, np.arange(len(references)))
             own = self.vocabulary.number_texts(scored.filter(is_own))
             references = pa.concat_arrays([references, own]).take(places)
-        return Errors.unfold(Texts.of(references), hypotheses, alignments.fill_null(""), self.vocabulary)
+        errors = Errors.unfold(Texts.of(references), hypotheses, alignments.fill_null(""), self.vocabulary)
+        return errors, [np.asarray(each.fill_null(False)) for each in passes]
 
 
 def _in_order(

@@ -53,9 +53,9 @@ class Votes:
 
     @classmethod
     def of(cls, study: Transcripts, model_id: int) -> "Votes":
-        errors = study.errors(model_id)
-        [counts] = study.of_model(model_id, "not is_empty and not is_runaway and scored_reference is null")
-        has_say, utterance = np.asarray(counts.fill_null(False)), errors.utterance
+        counts = "not is_empty and not is_runaway and scored_reference is null"
+        errors, [has_say] = study.errors(model_id, counts)
+        utterance = errors.utterance
         at = errors.said_at + (study.references.starts - errors.reference.starts)[utterance]
         keys = np.sort(
             ((2 * (at + utterance) + ~errors.is_insertion) << 32 | errors.heard)[has_say[utterance]]

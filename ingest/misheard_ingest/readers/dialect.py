@@ -3,8 +3,11 @@
 import csv
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from misheard_ingest.errors import InputError
 from misheard_ingest.readers.files import open_text, plain_name, shown, wrong_encoding
@@ -34,8 +37,9 @@ def sniff(path: Path, wanted: Collection[str], delimiter: str | None = None) -> 
     if lines and "\0" in lines[0]:
         raise wrong_encoding(path, lines[0])
     usual = {".csv": ",", ".tsv": "\t"}.get(plain_name(path).suffix.lower())
-    readings = []
-    for separator in [delimiter] if delimiter else _SEPARATORS:
+
+    @cache
+    def reading(separator: str) -> tuple[tuple[Any, ...], str, int, list[list[str]]]:
         # Line by line, so that a quote which never closes spoils one row only.
         rows = [
             next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True))
@@ -47,8 +51,12 @@ def sniff(path: Path, wanted: Collection[str], delimiter: str | None = None) -> 
         start = header_row(rows, wanted)
         width = len(rows[start])
         fit = (width > 1, known_names(rows[start], wanted), widths.count(width), separator == usual, width)
-        readings.append((fit, separator, start, rows))
-    _, separator, start, rows = max(readings, key=lambda reading: reading[0])
+        return fit, separator, start, rows
+
+    separators, sample = [delimiter] if delimiter else _SEPARATORS, "".join(lines)
+    # One that the lines lack can win only where no other splits the header.
+    splitting = [each for each in separators if each in sample and reading(each)[0][0]]
+    _, separator, start, rows = max(map(reading, splitting or separators), key=itemgetter(0))
 
     line = lines[start]
     while (
