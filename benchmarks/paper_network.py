@@ -36,7 +36,7 @@ SEEDS = range(3)
 
 
 def with_the_papers_loss(output: Any, targets: loss.Targets, _: object) -> torch.Tensor:
-    total = 100 * (output.answers.wer - targets.wer).abs().mean()
+    total: torch.Tensor = 100 * (output.answers.wer - targets.wer).abs().mean()
     for logits, codes in zip(output.answers.task_logits, targets.classes, strict=True):
         total += 0.3 * torch.nn.functional.cross_entropy(logits.mean(1), codes, ignore_index=-1)
     return total

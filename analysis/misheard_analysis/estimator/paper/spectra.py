@@ -55,4 +55,4 @@ def disguised(spectra: Tensor) -> Tensor:
     sources = (bands + MOST_BANDS_SHIFTED * (2 * shift - 1)).clamp(0, N_BANDS - 1)
     interpolation = (1 - (bands[:, None] - sources).abs()).clamp(min=0)
     is_shown = (bands - N_BANDS * centre).abs() >= MOST_BANDS_HIDDEN * width / 2
-    return parts @ interpolation * is_shown
+    return torch.where(is_shown, parts @ interpolation, 0)
