@@ -15,6 +15,7 @@ Topic = Literal[
     "audio",
     "attribute",
     "estimate",
+    "out of depth",
 ]
 
 

@@ -168,6 +168,11 @@ def metric_caveats(marts: Marts, metric: Metric) -> list[str]:
         return []
     if marts.info["referenced_share"]:
         return [f"{wording.name(metric)} is a prediction, corrected by the references that there are"]
+    if any(note["topic"] == "out of depth" for note in marts.notes):
+        return [
+            "Out of its depth, the estimator gives no figure without references. Transcribe the first 100 of "
+            "transcribe_next by random_order, leave the other references blank, and run again"
+        ]
     return [f"{wording.name(metric)} is a prediction, and its intervals leave out the estimator's bias"]
 
 

@@ -1,14 +1,16 @@
 """What the estimators take and give. What comes from references is kept in a type of its own."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.corpus.outputs import Columns
+from misheard_ingest.workers import Workers
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -44,6 +46,7 @@ class Truth:
     errors: Floats
     words: Floats
     alignments: list[list[str]]
+    references: Sequence[str | None]
     labels: dict[str, list[str | None]] = field(default_factory=dict)
 
     @classmethod
@@ -56,32 +59,33 @@ class Truth:
         labels: dict[str, list[str | None]],
     ) -> Self:
         """From each model's scores. An absent or blank reference marks an untranscribed clip."""
-        from misheard_ingest.scoring import alignment_over, normalize
-
         known = np.array([[1.0 if text and text.strip() else np.nan] for text in references])
-
-        def counts(*names: str) -> Floats:
-            columns = [sum(own[name].to_numpy() for name in names) for own in scores]
-            total: Floats = np.column_stack(columns) * known
-            return total
-
-        def aligned(texts: list[str], own: Columns) -> list[str]:
-            """Scoring may rewrite a hypothesis towards its reference, which the estimator never sees."""
-            rows = zip(
-                texts, own["normalized_hypothesis"].to_pylist(), own["alignment"].to_pylist(), strict=True
-            )
-            return [
-                alignment_over(normalize(text, normalizer).split(), scored, steps) if steps else ""
-                for text, scored, steps in rows
-            ]
-
-        alignments = list(map(list, zip(*map(aligned, speech.hypotheses.values(), scores), strict=True)))
-        errors = counts("substitutions", "deletions", "insertions")
-        return cls(errors, counts("reference_words"), alignments, labels)
+        errors, words, alignments = _counted(speech.hypotheses.values(), scores, normalizer)
+        return cls(errors * known, words * known, alignments, references, labels)
 
     def take(self, rows: Indices) -> "Truth":
         labels = {task: [values[row] for row in rows] for task, values in self.labels.items()}
-        return Truth(self.errors[rows], self.words[rows], [self.alignments[row] for row in rows], labels)
+        alignments, references = (
+            [self.alignments[row] for row in rows],
+            [self.references[row] for row in rows],
+        )
+        return Truth(self.errors[rows], self.words[rows], alignments, references, labels)
+
+    def joined_by(self, hypotheses: list[list[str]], normalizer: str, workers: Workers) -> "Truth":
+        """With more models, each a list of its hypotheses."""
+        from misheard_ingest.scoring import score
+
+        references, *columns = (
+            pa.chunked_array([texts], pa.string()) for texts in (self.references, *hypotheses)
+        )
+        scores = score(references, columns, normalizer, workers).models
+        errors, words, alignments = _counted(hypotheses, scores, normalizer)
+        return replace(
+            self,
+            errors=np.hstack([self.errors, errors]),
+            words=np.hstack([self.words, words]),
+            alignments=[own + more for own, more in zip(self.alignments, alignments, strict=True)],
+        )
 
     @property
     def is_known(self) -> Mask:
@@ -94,6 +98,33 @@ class Truth:
         return capped
 
 
+def _counted(
+    hypotheses: Iterable[list[str]], scores: Sequence[Columns], normalizer: str
+) -> tuple[Floats, Floats, list[list[str]]]:
+    """The errors, the references' words and the alignments, as clips by models."""
+    from misheard_ingest.scoring import alignment_over, normalize
+
+    def counts(*names: str) -> Floats:
+        return np.column_stack([sum(own[name].to_numpy() for name in names) for own in scores]).astype(float)
+
+    def aligned(texts: list[str], own: Columns) -> list[str]:
+        """Scoring may rewrite a hypothesis towards its reference, which the estimator never sees."""
+        rows = zip(texts, own["normalized_hypothesis"].to_pylist(), own["alignment"].to_pylist(), strict=True)
+        return [
+            alignment_over(normalize(text, normalizer).split(), scored, steps) if steps else ""
+            for text, scored, steps in rows
+        ]
+
+    alignments = list(map(list, zip(*map(aligned, hypotheses, scores), strict=True)))
+    return counts("substitutions", "deletions", "insertions"), counts("reference_words"), alignments
+
+
+def wrong_words(alignment: str, n_words: int) -> Floats:
+    """1 for each wrong word of a hypothesis. Where scoring took it for no speech, they all count as wrong."""
+    marks = np.array([step != "C" for step in alignment if step != "D"], float)
+    return marks if len(marks) == n_words else np.ones(n_words)
+
+
 @dataclass(frozen=True)
 class Estimates:
     """Arrays are clips by models, and NaN where the audio is unusable.
@@ -101,6 +132,7 @@ class Estimates:
     `wer` is the estimate with the least absolute error, and like its 90% interval is capped at WER_CAP.
     Sums of `errors` over sums of `words` estimate a pooled WER, uncapped. `splits` says in which split the
     training study had each clip, or None. `tags` is by task, and has a list a clip with a tag a model.
+    `doubts` says, by model, why the estimator is out of its depth.
     """
 
     wer: Floats
@@ -111,3 +143,4 @@ class Estimates:
     splits: list[str | None]
     tags: dict[str, list[list[str | None]]]
     audio_errors: list[str | None]
+    doubts: dict[str, str] = field(default_factory=dict)

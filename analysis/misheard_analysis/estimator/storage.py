@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # `describe` must not need torch
 
 Tensors = dict[str, "Tensor"]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DEFAULT = "default"
 PAPER_FAMILIES = {"both": "paper", "text": "paper-text", "signal": "paper-signal"}  # by their inputs
 

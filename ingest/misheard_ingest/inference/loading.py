@@ -50,12 +50,11 @@ class Model:
     def sample_rate(self) -> int:
         return int(self.extractor.sampling_rate)
 
-    def inputs(self, samples: Samples) -> dict[str, torch.Tensor]:
-        """The network's keyword arguments for one stretch of audio, as a batch of one."""
-        lacking = max(0, round(_SHORTEST_SECONDS * self.sample_rate) - len(samples))
-        features = self.extractor(
-            np.pad(samples, (0, lacking)), sampling_rate=self.sample_rate, return_tensors="pt"
-        )
+    def inputs(self, *stretches: Samples) -> dict[str, torch.Tensor]:
+        """The network's keyword arguments for a batch of stretches of audio."""
+        shortest = round(_SHORTEST_SECONDS * self.sample_rate)
+        padded = [np.pad(samples, (0, max(0, shortest - len(samples)))) for samples in stretches]
+        features = self.extractor(padded, sampling_rate=self.sample_rate, return_tensors="pt")
         # Some extractors divide by the spread of the sound, which silence lacks.
         on_device = features.to(self.network.device, self.network.dtype)
         return {name: values.nan_to_num(0, 0, 0) for name, values in on_device.items()}
@@ -70,12 +69,16 @@ class Model:
         return method(**self.inputs(np.pad(samples, (0, self.sample_rate - len(samples)))), **options)
 
 
+def load_tokenizer(checkpoint: Checkpoint, adapter: str | None = None) -> Any:
+    folder, chosen = checkpoint.folder(), {"target_lang": adapter} if adapter else {}
+    with _worded_failures(checkpoint.name, folder):
+        return transformers.AutoTokenizer.from_pretrained(folder, **chosen, **_SAFELY)
+
+
 @lru_cache
 def choose_adapter(checkpoint: Checkpoint, language: str | None) -> str | None:
     """The code of an MMS model's adapter for a language. None for a model that was saved for just one."""
-    folder = checkpoint.folder()
-    with _worded_failures(checkpoint.name, folder):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_SAFELY)
+    tokenizer = load_tokenizer(checkpoint)
     own = getattr(tokenizer, "target_lang", None)
     if own is None or (not language and (len(tokenizer.vocab) == 1 or not checkpoint.has_adapter(own))):
         return None
@@ -89,16 +92,13 @@ def choose_adapter(checkpoint: Checkpoint, language: str | None) -> str | None:
 
 def load_model(checkpoint: Checkpoint, precision: str, adapter: str | None = None) -> Model:
     folder, family = checkpoint.folder(), checkpoint.family
+    tokenizer = None if family == "classifier" else load_tokenizer(checkpoint, adapter)
     with _worded_failures(checkpoint.name, folder):
         # An attention implementation named by the model's config could be code from the Hub.
         config = transformers.AutoConfig.from_pretrained(folder, attn_implementation=None, **_SAFELY)
         extractor: Any = None
-        tokenizer: Any = None
         if family != "language_model":
             extractor = transformers.AutoFeatureExtractor.from_pretrained(folder, **_SAFELY)
-        if family != "classifier":
-            chosen = {"target_lang": adapter} if adapter else {}
-            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **chosen, **_SAFELY)
         network, report = getattr(transformers, _AUTO_CLASSES[family]).from_pretrained(
             folder,
             config=config,

@@ -14,7 +14,8 @@ create table if not exists estimator.estimates (
     interval_low double,
     interval_high double,
     hypothesis_md5 varchar,
-    audio_error varchar
+    audio_error varchar,
+    out_of_depth varchar
 );
 
 create table if not exists estimator.tags (

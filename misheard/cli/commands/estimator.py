@@ -68,17 +68,24 @@ def estimator() -> None:
 @study_argument
 @db_option
 @scheduler_option
-@click.option("--ctc", metavar="MODEL", callback=_model, help="[default: facebook/wav2vec2-base-960h]")
-@click.option("--whisper", metavar="MODEL", callback=_model, help="[default: openai/whisper-small]")
-@click.option("--language-model", metavar="MODEL", callback=_model, help="[default: openai-community/gpt2]")
-@click.option("--language", metavar="CODE", help="The language that Whisper expects.  [default: en]")
+@click.option("--ctc", metavar="MODEL", callback=_model, help="[default: nvidia/parakeet-ctc-0.6b]")
+@click.option(
+    "--whisper",
+    metavar="MODEL",
+    callback=_model,
+    help="A second listener.  [default: openai/whisper-small, with another --ctc or --language]",
+)
+@click.option("--language-model", metavar="MODEL", callback=_model, help="[default: distilbert/distilgpt2]")
+@click.option("--language", metavar="CODE", help="The language that is spoken.  [default: en]")
 @click.option(
     "--paper", is_flag=True, help="Train the networks of Elloumi et al. instead, with the options below."
 )
 @click.option(
     "--inputs", type=click.Choice(["both", "text", "signal"]), help="What the network reads.  [default: both]"
 )
-@click.option("--epochs", type=click.IntRange(min=1), help="Resumes from any checkpoint.  [default: 50]")
+@click.option(
+    "--epochs", type=click.IntRange(min=1), help="At most: it stops when dev stalls.  [default: 50]"
+)
 @click.option(
     "--task", "tasks", metavar="COLUMN", multiple=True, help="Overrides estimator.tasks. Repeatable."
 )
@@ -90,10 +97,10 @@ def estimator() -> None:
 def train(study: Path, db: Path, scheduler: str | None, paper: bool, **options: Any) -> None:
     """Train an estimator on the utterances that have references.
 
-    It is saved under estimator.path, or else beside the warehouse. The first run downloads 2 GB of
+    It is saved under estimator.path, or else beside the warehouse. The first run downloads 3 GB of
     pre-trained models and runs them on all the audio. A run that is stopped carries on where it was.
 
-    --paper trains a network for every combination of tasks, which takes hours without a GPU.
+    --paper trains a network for every combination of tasks, at about a CPU-minute for 3 hours of speech each.
 
     \b
     Examples:

@@ -16,6 +16,8 @@ _FIGURES = {
     "corpus_error": ("corpus error", "{:+.1f}", 100),
     "interval_coverage": ("in 90% interval", "{:.0%}", 1),
 }
+_TAGS = ("Predicted tags, for use as attributes", "attribute", "predicted_")
+_HEADS = ("Task heads, each in the network that has that task alone", "task", "")
 
 
 def show_performance(marts: Marts, family: str) -> None:
@@ -43,15 +45,16 @@ def show_performance(marts: Marts, family: str) -> None:
     tags = marts.rows(
         """
         select task, avg(accuracy) as accuracy, avg(chance) as chance from estimator_accuracy
-        where estimator = ? and split = ? and not is_probe group by all order by all
+        where estimator in ($1, $1 || '+' || task) and split = $2 and not is_probe group by all order by all
         """,
         family,
         rows[0]["split"],
     )
     if tags:
-        print_line("\nPredicted tags, for use as attributes", "bold")
-        cells = [[f"predicted_{t['task']}", f"{t['accuracy']:.1%}", f"{t['chance']:.1%}"] for t in tags]
-        print_table(["attribute", "accuracy", "commonest class"], cells, left={0})
+        title, heading, prefix = _TAGS if family == "default" else _HEADS
+        print_line(f"\n{title}", "bold")
+        cells = [[prefix + t["task"], f"{t['accuracy']:.1%}", f"{t['chance']:.1%}"] for t in tags]
+        print_table([heading, "accuracy", "commonest class"], cells, left={0})
 
 
 def show_probes(marts: Marts) -> None:
@@ -80,9 +83,22 @@ def show_probes(marts: Marts) -> None:
 def show_estimates(marts: Marts) -> None:
     """Of the paper's many networks, only each baseline and ensemble."""
     rows = marts.rows("""
-        select model, estimator, count(estimated_wer) as n, sum(expected_errors) / sum(expected_words) as wer
-        from wer_estimates where estimator not like '%+%' group by all order by all
+        select
+            model,
+            estimator,
+            count(estimated_wer) as n,
+            sum(expected_errors) / sum(expected_words) as wer,
+            model in (select model from wer_estimates where out_of_depth is not null) as is_doubted
+        from wer_estimates where estimator not like '%+%' group by model, estimator order by all
     """)
     print_line("Estimated from the audio and the hypotheses alone", "bold")
-    cells = [[row["model"], row["estimator"], f"{row['n']:,}", f"{row['wer']:.2%}"] for row in rows]
+    cells = [
+        [
+            row["model"],
+            row["estimator"],
+            f"{row['n']:,}",
+            "needs references" if row["is_doubted"] else f"{row['wer']:.1%}",
+        ]
+        for row in rows
+    ]
     print_table(["model", "estimator", "utterances", "estimated WER"], cells, left={0, 1})

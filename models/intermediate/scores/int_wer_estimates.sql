@@ -46,7 +46,8 @@ select
     case when actual_wer > 1.5 then 1.5 else actual_wer end as capped_actual_wer,
     scored.word_errors,
     scored.reference_words,
-    estimates.audio_error
+    estimates.audio_error,
+    estimates.out_of_depth
 from estimates
 -- Estimates outlive a rebuild, but not the hypothesis that they were made for.
 inner join scored using (model, utterance_id, hypothesis_md5)

@@ -33,6 +33,8 @@ models:
       - {name: word_errors, description: "Substitutions, deletions and insertions."}
       - {name: reference_words, description: Words in the normalised reference.}
       - {name: audio_error, description: "Why the audio could not be read, or NULL."}
+      - name: out_of_depth
+        description: Why this model's estimates are not to be trusted until references correct them, or NULL.
 
   - name: estimator_performance
     description: >-

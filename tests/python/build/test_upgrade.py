@@ -1,26 +1,20 @@
 """A warehouse that the first release wrote, by its own code from the repository's history."""
 
-import io
 import json
-import os
 import shutil
-import subprocess
-import sys
-import tarfile
 from pathlib import Path
 
 import duckdb
 import pytest
 
-from conftest import require
 from factories import query
+from first_release import run_first_release
 from misheard import Warehouse
 from misheard.build import ownership
 from misheard.database import connect
-from misheard.project import DEMO_STUDY, PROJECT
+from misheard.project import DEMO_STUDY
 from raw_studies import command, run
 
-FIRST_RELEASE = "38d3afb"
 ADDITIONS = """
     create table staging.items as select 1 as a;
     create table stg_scores as select 2 as b;
@@ -34,14 +28,9 @@ KEPT = "select a, b, c, d, tag from staging.items, main.stg_scores, raw.labels, 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
     code = tmp_path_factory.mktemp("first_release")
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=PROJECT, capture_output=True)
-    require(archive.returncode == 0, "the repository's history is absent: clone it whole")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(code, filter="data")
-    paths = os.pathsep.join(str(code / folder) for folder in ("", "ingest", "analysis"))
-    program = [sys.executable, "-c", "from misheard.cli import main; main()"]
-    arguments = ["run", "examples/demo/study.yml", "--db", "old.duckdb"]
-    subprocess.run(program + arguments, cwd=code, env=os.environ | {"PYTHONPATH": paths}, check=True)
+    run_first_release(
+        code, "from misheard.cli import main; main()", "run", "examples/demo/study.yml", "--db", "old.duckdb"
+    )
     with duckdb.connect(code / "old.duckdb") as connection:
         assert connection.sql("select schema_version from raw.study").fetchall() == [(1,)]
         connection.execute(ADDITIONS)

@@ -228,6 +228,26 @@ def parakeet(folder, kind):
     return _save(folder, getattr(transformers, f"ParakeetFor{kind}"), config, *parts)
 
 
+def parakeet_ctc(folder):
+    """It writes word pieces, more of them than the estimator keeps for a frame."""
+    letters = "abcdef"
+    pieces = ["<unk>", "▁", *letters, *("▁" + a + b for a in letters for b in ["", *letters]), "<pad>"]
+    backend = tokenizers.Tokenizer(tokenizers.models.Unigram([(piece, -1.0) for piece in pieces], 0))
+    backend.pre_tokenizer, backend.decoder = (
+        tokenizers.pre_tokenizers.Metaspace(),
+        tokenizers.decoders.Metaspace(),
+    )
+    tokenizer = transformers.ParakeetTokenizer(
+        tokenizer_object=backend, unk_token="<unk>", pad_token="<pad>", eos_token=None
+    )
+    config = transformers.ParakeetCTCConfig(
+        vocab_size=len(pieces), pad_token_id=len(pieces) - 1, encoder_config=_CONFORMER
+    )
+    return _save(
+        folder, transformers.ParakeetForCTC, config, transformers.ParakeetFeatureExtractor(), tokenizer
+    )
+
+
 def lasr(folder):
     """A CTC model whose convolutions span more than 0.1 s."""
     config = transformers.LasrCTCConfig(vocab_size=9, pad_token_id=7, encoder_config=_CONFORMER)

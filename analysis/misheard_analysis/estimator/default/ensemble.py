@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from misheard_analysis.estimator.data import Floats, Indices, Speech, Truth
+from misheard_analysis.estimator.data import Floats, Indices, Speech, Truth, wrong_words
 from misheard_analysis.estimator.default import head
 from misheard_analysis.estimator.default.calibration import Calibration
-from misheard_analysis.estimator.default.features import Heard
+from misheard_analysis.estimator.default.features import Evidence
 from misheard_ingest.runtime.progress import progress
 
 N_FOLDS = 5
@@ -36,17 +36,24 @@ class Ensemble:
     def suits(self, speech: Speech) -> bool:
         return set(self.models) == set(speech.hypotheses) and set(self.confident) <= set(speech.confidences)
 
-    def rows(self, heard: Sequence[Heard], models: list[str], components: Tensor) -> head.Rows:
-        """A row for each clip and, within it, each of `models`."""
-        evidence = [each for clip in heard for each in clip.evidence]
+    def rows(
+        self,
+        by_clip: Sequence[Sequence[Evidence]],
+        models: list[str],
+        components: Tensor,
+        echoes: Floats | None,
+    ) -> head.Rows:
+        """A row for each clip and, within it, each hypothesis. Formats 1 and 2 know no `echoes`."""
+        evidence = [each for clip in by_clip for each in clip]
         whole = [
             np.array([each.whole for each in evidence]),
-            components[:, :N_COMPONENTS].numpy().repeat(len(models), 0),
+            components[:, :N_COMPONENTS].numpy().repeat(len(by_clip[0]), 0),
+            *([] if echoes is None else [np.tile(echoes, len(by_clip))[:, None]]),
         ]
         words = [each.words for each in evidence]
         if self.models:
             names, context = (
-                np.tile(models, len(heard))[:, None],
+                np.tile(models, len(by_clip))[:, None],
                 np.array([each.context for each in evidence]),
             )
             whole += [context[:, :-1], names == self.models]
@@ -66,9 +73,10 @@ class Ensemble:
             answers[chosen] = head.answers(heads, rows.take(torch.from_numpy(chosen)))
         return answers.reshape(len(folds), -1, 5)
 
-    def learn(self, rows: head.Rows, truth: Truth, folds: Indices) -> None:
+    def learn(self, rows: head.Rows, truth: Truth, folds: Indices, typical: list[int]) -> None:
+        """A calibration for any model is set by the `typical` columns."""
         alignments = (alignment for clip in truth.alignments for alignment in clip)
-        is_wrong = torch.tensor(np.concatenate(list(map(_wrong_words, alignments, rows.n_words.tolist()))))
+        is_wrong = torch.tensor(np.concatenate(list(map(wrong_words, alignments, rows.n_words.tolist()))))
         errors, words = (torch.tensor(counts.ravel()).float() for counts in (truth.errors, truth.words))
         targets, n_models = head.Targets(errors, words, is_wrong.float()), truth.errors.shape[1]
         with progress("Training the estimator", N_FOLDS) as advance:
@@ -78,15 +86,15 @@ class Ensemble:
                 self.heads.append([head.fit(rows, targets, others, seed) for seed in seeds])
                 advance(1)
         answers = self.answers(rows, folds)
-        for own in [[model] for model in range(n_models)] if self.models else [list(range(n_models))]:
+        for own in [[model] for model in range(n_models)] if self.models else [typical]:
             aims = (values[:, own].ravel() for values in (truth.capped_wer, truth.errors, truth.words))
             self.calibrations.append(Calibration.fit(answers[:, own].reshape(-1, 5), *aims))
 
     def estimate(self, rows: head.Rows, models: list[str], folds: Indices) -> Floats:
-        """Clips by models by (low, WER, high, errors, words)."""
-        answers = self.answers(rows, folds)
-        calibrations = [self.calibrations[self.models.index(name) if self.models else 0] for name in models]
-        return np.stack([calibrate(answers[:, model]) for model, calibrate in enumerate(calibrations)], 1)
+        """Clips by hypotheses by (low, WER, high, errors, words)."""
+        answers = self.answers(rows, folds).swapaxes(0, 1)
+        order = [self.models.index(name) for name in models] if self.models else [0] * len(answers)
+        return np.stack([self.calibrations[own](each) for own, each in zip(order, answers, strict=True)], 1)
 
     def modules(self) -> torch.nn.Module:
         return torch.nn.ModuleList(map(torch.nn.ModuleList, self.heads))
@@ -108,9 +116,3 @@ class Ensemble:
         ensemble = cls(saved["models"], saved["confident"], heads, calibrations)
         ensemble.modules().load_state_dict(tensors)
         return ensemble
-
-
-def _wrong_words(alignment: str, n_words: int) -> Floats:
-    """1 for each wrong word of a hypothesis. Where scoring took it for no speech, they all count as wrong."""
-    marks = np.array([step != "C" for step in alignment if step != "D"], float)
-    return marks if len(marks) == n_words else np.ones(n_words)

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from misheard_analysis.estimator import storage
-from misheard_analysis.estimator.data import Estimates, Indices, Speech, Truth
+from misheard_analysis.estimator.data import Estimates, Floats, Indices, Speech, Truth
 from misheard_analysis.estimator.default import tagger
+from misheard_analysis.estimator.default.depth import Depth, echoes
 from misheard_analysis.estimator.default.ensemble import N_FOLDS, NOT_SEEN, Ensemble
-from misheard_analysis.estimator.default.features import CLIPS_PER_CHUNK, Heard, gather
+from misheard_analysis.estimator.default.listening import CLIPS_PER_CHUNK, Heard, gather
 from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
 from misheard_analysis.estimator.provenance import clip_keys, splits_by_key
 from misheard_analysis.estimator.splits import (
@@ -45,6 +46,7 @@ class DefaultEstimator:
     projection: tagger.Projection
     taggers: list[Tensor]
     ensembles: list[Ensemble]
+    depth: Depth | None  # None in formats 1 and 2
 
     @classmethod
     def train(
@@ -61,7 +63,7 @@ class DefaultEstimator:
     ) -> Self:
         """Learn from train and dev alike: nothing is chosen on dev, and cross-fitting checks the rest."""
         keys, rows = clip_keys(speech.clips, cache, workers), np.flatnonzero(is_fitted(splits))
-        gathered = list(gather(speech.take(rows), pretrained, normalizer, cache, workers))
+        gathered = list(gather(speech.take(rows), pretrained, normalizer, cache, workers, for_training=True))
         heard = [each for each in gathered if isinstance(each, Heard)]
         rows = rows[[isinstance(each, Heard) for each in gathered]]
         check_enough(splits[rows], speakers[rows])
@@ -79,15 +81,35 @@ class DefaultEstimator:
             ]
             taggers.append(torch.stack(by_fold))
 
-        models, ensembles = list(speech.hypotheses), [Ensemble([], [], [], [])]
+        models = list(speech.hypotheses)
+        stand_ins = [
+            [each.text for each in column] for column in zip(*(c.stand_ins for c in heard), strict=True)
+        ]
+        widened = truth.joined_by(stand_ins, normalizer, workers)
+        unrelated = [*range(len(models)), widened.errors.shape[1] - 1]  # the study's models, and Whisper
+        lessons = [(Ensemble([], [], [], []), [clip.evidence + clip.stand_ins for clip in heard], widened)]
         if len(models) > 1 or speech.confidences:
-            ensembles.append(Ensemble(models, list(speech.confidences), [], []))
-        for ensemble in ensembles:
-            ensemble.learn(ensemble.rows(heard, models, components), truth, folds)
+            lessons.append(
+                (Ensemble(models, list(speech.confidences), [], []), [c.evidence for c in heard], truth)
+            )
+        for ensemble, evidence, aims in lessons:
+            examples = ensemble.rows(evidence, models, components, echoes(heard, evidence))
+            ensemble.learn(examples, aims, folds, unrelated)
+        ensembles, errors = [lesson[0] for lesson in lessons], widened.errors.sum(0)
+        depth = Depth.of(heard, errors[unrelated], errors[len(models)])
         fold_by_key = {keys[row]: fold for row, fold in zip(rows, folds.tolist(), strict=True)}
         by_key = splits_by_key(keys, splits)
         return cls(
-            pretrained, normalizer, models, classes, by_key, fold_by_key, projection, taggers, ensembles
+            pretrained,
+            normalizer,
+            models,
+            classes,
+            by_key,
+            fold_by_key,
+            projection,
+            taggers,
+            ensembles,
+            depth,
         )
 
     def predict(self, speech: Speech, cache: Cache, workers: Workers) -> Estimates:
@@ -99,6 +121,9 @@ class DefaultEstimator:
             task: [[None] * len(models)] * len(keys) for task in self.classes
         }
         audio_errors: list[str | None] = []
+        entropies: list[float] = []
+        echoing: Floats | None = None
+        own_counts = np.zeros(2)  # the errors and the words of the listeners' best guesses
         gathered = gather(speech, self.pretrained, self.normalizer, cache, workers)
         with progress("Estimating WER", len(keys)) as advance:
             while chunk := list(islice(gathered, CLIPS_PER_CHUNK)):
@@ -107,15 +132,35 @@ class DefaultEstimator:
                 if heard := [each for each in chunk if isinstance(each, Heard)]:
                     folds = np.array([self.folds.get(keys[row], NOT_SEEN) for row in rows])
                     components = self.projection([each.embedding for each in heard])
-                    values[rows] = ensemble.estimate(ensemble.rows(heard, models, components), models, folds)
+                    evidence = [clip.evidence for clip in heard]
+                    if self.depth:
+                        # The first chunk is enough to tell an echo, and one answer must serve every chunk.
+                        echoing = echoes(heard, evidence) if echoing is None else echoing
+                        own_counts += self._own_counts(heard, components, folds)
+                        entropies += [clip.entropy for clip in heard]
+                    examples = ensemble.rows(evidence, models, components, echoing)
+                    values[rows] = ensemble.estimate(examples, models, folds)
                     for (task, names), weights in zip(self.classes.items(), self.taggers, strict=True):
                         for row, code in zip(rows, tagger.answers(weights, components, folds), strict=True):
                             tags[task][row] = [names[code]] * len(models)
                 advance(len(chunk))
         low, wer, high, errors, words = np.moveaxis(values, 2, 0)
-        return Estimates(
-            wer, errors, words, low, high, [self.splits.get(key) for key in keys], tags, audio_errors
-        )
+        doubts = {}
+        if self.depth and echoing is not None:
+            rates, own_rate = np.nansum(errors, 0) / np.nansum(words, 0), own_counts[0] / own_counts[1]
+            for model, rate, echo in zip(models, rates, echoing, strict=True):
+                doubt = self.depth.about_audio(entropies)
+                if not (doubt or echo or model in self.trained_models):
+                    doubt = self.depth.about_recogniser(rate, own_rate, len(entropies))
+                doubts |= {model: doubt} if doubt else {}
+        splits = [self.splits.get(key) for key in keys]
+        return Estimates(wer, errors, words, low, high, splits, tags, audio_errors, doubts)
+
+    def _own_counts(self, heard: list[Heard], components: Tensor, folds: Indices) -> Floats:
+        guesses, general = [clip.stand_ins for clip in heard], self.ensembles[0]
+        values = general.estimate(general.rows(guesses, [], components, echoes(heard, guesses)), [], folds)
+        counts: Floats = values[:, 0, -2:].sum(0)
+        return counts
 
     def layers(
         self, speech: Speech, cache: Cache, workers: Workers
@@ -138,6 +183,7 @@ class DefaultEstimator:
             tensors |= ensemble.modules().state_dict(prefix=f"heads.{index}.")
         description = {
             "pretrained": asdict(self.pretrained),
+            "depth": self.depth and asdict(self.depth),
             "ensembles": [ensemble.description() for ensemble in self.ensembles],
             **{key: getattr(self, key) for key in _PLAIN_FIELDS},
         }
@@ -155,6 +201,7 @@ class DefaultEstimator:
                     Ensemble.restored(each, storage.under(f"heads.{index}.", tensors))
                     for index, each in enumerate(saved["ensembles"])
                 ],
+                depth=Depth(**saved["depth"]) if saved.get("depth") else None,
                 **{key: saved[key] for key in _PLAIN_FIELDS},
             )
         except (KeyError, TypeError, RuntimeError):

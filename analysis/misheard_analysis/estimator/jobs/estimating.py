@@ -77,18 +77,20 @@ def write_estimates(connection: DuckDBPyConnection, job: Job, family: str) -> li
 
 def _caveats(connection: DuckDBPyConnection, job: Job, family: str) -> list[Note]:
     saved = storage.describe(storage.path_of(job.folder, family))
-    known = saved.get("trained_models", [])
+    doubts = """
+        select distinct model, out_of_depth from estimator.estimates
+        where estimator = ? and out_of_depth is not null order by all
+    """
     notes = [
-        Note(
-            "estimate",
-            model,
-            None,
-            f"the estimator learnt from {some(known)}, and may be biased for {model!r}",
-            True,
-        )
-        for model in job.corpus.outputs
-        if model not in known
+        Note("out of depth", model, None, f"out of the estimator's depth, as {reason}", True)
+        for model, reason in connection.execute(doubts, [family]).fetchall()
     ]
+    known = saved.get("trained_models", [])
+    for model in [] if saved.get("depth") else job.corpus.outputs:
+        if model not in known:
+            text = f"the estimator learnt from {some(known)}, and may be biased for {model!r}"
+            advice = ": train it again" if family == storage.DEFAULT else ""
+            notes.append(Note("estimate", model, None, text + advice, True))
     if saved.get("normalizer") == "whisper" != job.study.normalizer:
         text = "the estimates are of WER under `normalizer: whisper`, which the estimator learnt"
         notes.append(Note("estimate", "normalizer", None, text, True))

@@ -91,6 +91,7 @@ def add_estimates(connection: DuckDBPyConnection, job: Job, estimator: str, esti
             interval_high=estimates.high[:, index],
             hypothesis_md5=[hashlib.md5(text.encode(), usedforsecurity=False).hexdigest() for text in texts],
             audio_error=estimates.audio_errors,
+            out_of_depth=estimates.doubts.get(model),
         )
         for task, actual in labels.items():
             rows = zip(splits, actual, (tags[index] for tags in estimates.tags[task]), strict=True)

@@ -1,7 +1,7 @@
 """Trains an estimator on a study and saves it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -92,6 +92,8 @@ def _examples(job: Job, family: str, tasks: Sequence[str]) -> _Examples:
     normalizer, scores = str(transcripts.normalizer), list(transcripts.models.values())
     labels, speakers = job.labels(tasks), speaker_codes(job.column("speaker"), job.column("utterance_id"))
     truth = Truth.of(speech, job.column("reference"), scores, normalizer, labels)
+    # These are free of any markup that the study's own settings explain.
+    truth = replace(truth, references=transcripts.references["normalized_reference"].to_pylist())
     try:
         splits = choose_splits(job.column("split") if corpus.has("split") else None, speakers, truth.is_known)
         for task, values in labels.items():

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from misheard_analysis.estimator import storage
-from misheard_analysis.estimator.data import Floats, Indices
+from misheard_analysis.estimator.data import Floats, Indices, wrong_words
 from misheard_analysis.estimator.paper.inputs import MOST_WORDS, Batch, Inputs
 from misheard_analysis.estimator.paper.loss import Targets, loss_of
 from misheard_analysis.estimator.paper.network import Network
@@ -55,11 +55,6 @@ class Lesson:
             [torch.tensor(codes[rows], device=device()) for codes in self.classes],
             torch.tensor(np.concatenate(is_wrong), dtype=torch.float32, device=device()),
         )
-
-
-def wrong_words(alignment: str, n_words: int) -> Floats:
-    marks = np.array([step != "C" for step in alignment if step != "D"], float)
-    return marks if len(marks) == n_words else np.ones(n_words)
 
 
 def _forward(network: nn.Module, batch: Batch) -> Output:

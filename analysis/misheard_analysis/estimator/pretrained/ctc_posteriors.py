@@ -1,23 +1,25 @@
-"""A CTC model's letter probabilities for one clip: its own transcript, and how well any other fits."""
+"""A CTC model's probabilities for one clip: its own transcript, and how well any other fits."""
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import chain, groupby, pairwise
+from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from misheard_analysis.estimator.data import Indices
 from misheard_ingest.audio.cached import Result
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference.checkpoint import Checkpoint
-from misheard_ingest.inference.loading import quiet
+from misheard_ingest.inference.loading import load_tokenizer, quiet
 
 FRAMES_PER_STRETCH = 1500  # the work on one stretch is quadratic
 WORST_LOSS_PER_LETTER = 12.0
+WORD_START = "▁"
 
 _UNITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _TEENS = ["thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
@@ -34,54 +36,92 @@ def _spoken(number: re.Match[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Alphabet:
-    ids: dict[str, int]  # lower-case letters and the space
+class Vocabulary:
+    """What a CTC model writes: letters, or word pieces, which only its `tokenizer` can put together."""
+
+    tokens: list[str]  # in lower case, with plain spaces. Empty for one that is no text
     blank: int
+    tokenizer: Any = None
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {token: index for index, token in enumerate(self.tokens) if token}
+
+    @cached_property
+    def letters(self) -> set[str]:
+        return set("".join(self.tokens))
 
     def spell(self, text: str) -> str:
         """The text as the model would write it."""
         text = text.lower().replace("’", "'")
-        if "0" not in self.ids:
+        if "0" not in self.letters:
             text = re.sub("[0-9]+", _spoken, text)
-        return " ".join("".join(letter if letter in self.ids else " " for letter in text).split())
+        return " ".join("".join(letter if letter in self.letters else " " for letter in text).split())
+
+    def encode(self, spelled: str) -> list[int]:
+        if self.tokenizer is None:
+            return [self.ids[letter] for letter in spelled]
+        return list(self.tokenizer.encode(spelled.strip(), add_special_tokens=False))
+
+    def decode(self, path: Indices) -> str:
+        """From a token a frame."""
+        return "".join(self.tokens[token] for token, _ in groupby(path.tolist()))
 
 
 @lru_cache(maxsize=1)
-def alphabet(checkpoint: Checkpoint) -> Alphabet:
+def vocabulary(checkpoint: Checkpoint, adapter: str | None) -> Vocabulary:
     with quiet():
-        tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.folder(), trust_remote_code=False)
-    ids = {token.lower(): index for token, index in tokenizer.get_vocab().items() if len(token) == 1}
-    space = getattr(tokenizer, "word_delimiter_token", None)
-    if space not in ids:
-        raise InputError(f"The estimator needs a CTC model that writes letters. {checkpoint.name} does not.")
-    ids[" "] = ids.pop(space)
-    return Alphabet(ids, tokenizer.pad_token_id)
+        tokenizer = load_tokenizer(checkpoint, adapter)
+    ids, space = tokenizer.get_vocab(), getattr(tokenizer, "word_delimiter_token", None)
+    tokens = [""] * (max(ids.values()) + 1)
+    for token, index in ids.items():
+        if space in ids:
+            tokens[index] = " " if token == space else token.lower() * (len(token) == 1)
+        elif index not in tokenizer.all_special_ids:
+            tokens[index] = token.lower().replace(WORD_START, " ")
+    if not any(token.startswith(" ") for token in tokens):
+        raise InputError(
+            f"The estimator needs a CTC model that writes letters or word pieces. {checkpoint.name} does not."
+        )
+    return Vocabulary(tokens, tokenizer.pad_token_id, None if space in ids else tokenizer)
 
 
 class Posteriors:
-    def __init__(self, heard: Result, letters: Alphabet) -> None:
-        self.alphabet = letters
-        self.log = np.frombuffer(heard["log_posteriors"], np.float16).astype(np.float32)
-        self.log = self.log.reshape(heard["n_frames"], -1)
-        best = self.log.argmax(1)
-        written = np.isin(best, list(letters.ids.values()))
-        by_id = {index: letter for letter, index in letters.ids.items()}
-        self.frames = np.flatnonzero(written & (np.diff(best, prepend=-1) != 0))
-        self.text = "".join(by_id[index] for index in best[self.frames].tolist())
-        self.confidences: NDArray[np.float32] = np.exp(self.log.max(1))[self.frames]
-        self.entropies: NDArray[np.float32] = -(np.exp(self.log) * self.log).sum(1)
+    """`frames` and `confidences` have a value for each letter of `text`, the model's own transcript."""
+
+    def __init__(self, heard: Result, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.kept = np.frombuffer(heard["log_posteriors"], np.float16).astype(np.float32)
+        self.kept = self.kept.reshape(heard["n_frames"], -1)
+        if "tokens" in heard:
+            self.kept_tokens = np.frombuffer(heard["tokens"], np.int32).reshape(self.kept.shape)
+        else:
+            self.kept_tokens = np.indices(self.kept.shape, np.int32)[1]
+        best = self.kept_tokens[np.arange(len(self.kept)), self.kept.argmax(1)]
+        starts = np.flatnonzero(np.diff(best, prepend=-1))
+        self.text = vocabulary.decode(best)
+        self.frames = starts.repeat([len(vocabulary.tokens[token]) for token in best[starts]])
+        self.confidences: NDArray[np.float32] = np.exp(self.kept.max(1))[self.frames]
+        self.entropies: NDArray[np.float32] = -(np.exp(self.kept) * self.kept).sum(1)
+
+    def draws(self, n: int) -> list[str]:
+        """Transcripts drawn by the model's probabilities. The same clip always gives the same ones."""
+        cumulative = np.exp(self.kept).cumsum(1)
+        quantiles = np.random.default_rng(0).random((n, len(cumulative), 1)) * cumulative[:, -1:]
+        paths = self.kept_tokens[np.arange(len(cumulative)), (cumulative[:, :-1] < quantiles).sum(2)]
+        return [self.vocabulary.decode(path) for path in paths]
 
     def losses(self, texts: list[str]) -> NDArray[np.float64]:
         """Each text's negative log likelihood. A long clip is scored in stretches."""
-        spelled = [self.alphabet.spell(text) for text in texts]
+        spelled = [self.vocabulary.spell(text) for text in texts]
         distinct = list(dict.fromkeys(spelled))
-        n_stretches = -(-len(self.log) // FRAMES_PER_STRETCH)
-        edges = np.linspace(0, len(self.log), n_stretches + 1).astype(int)
+        n_stretches = -(-len(self.kept) // FRAMES_PER_STRETCH)
+        edges = np.linspace(0, len(self.kept), n_stretches + 1).astype(int)
         cuts = [self._cuts(text, edges) for text in distinct]
         total = np.zeros(len(distinct))
         for stretch, (first, last) in enumerate(pairwise(edges)):
             parts = [text[cut[stretch] : cut[stretch + 1]] for text, cut in zip(distinct, cuts, strict=True)]
-            total += self._stretch_losses(self.log[first:last], parts)
+            total += self._stretch_losses(slice(first, last), parts)
         return total[[distinct.index(text) for text in spelled]]
 
     def _cuts(self, text: str, edges: NDArray[np.int64]) -> list[int]:
@@ -93,16 +133,19 @@ class Posteriors:
         inner = np.interp(np.searchsorted(self.frames, edges[1:-1]), own, other)
         return [0, *inner.astype(int).tolist(), len(text)]
 
-    def _stretch_losses(self, log: NDArray[np.float32], texts: list[str]) -> NDArray[np.float32]:
-        targets = [self.alphabet.ids[letter] for text in texts for letter in text[: len(log) + 1]]
+    def _stretch_losses(self, frames: slice, texts: list[str]) -> NDArray[np.float32]:
+        # A token that was not kept is less likely than any that was.
+        log = self.kept[frames].min(1, keepdims=True).repeat(len(self.vocabulary.tokens), 1) - 1
+        np.put_along_axis(log, self.kept_tokens[frames], self.kept[frames], 1)
+        targets = [self.vocabulary.encode(text)[: len(log) + 1] for text in texts]
         losses = torch.nn.functional.ctc_loss(
             torch.from_numpy(log)[:, None].expand(-1, len(texts), -1),
-            torch.tensor(targets, dtype=torch.long),
+            torch.tensor(list(chain(*targets)), dtype=torch.long),
             torch.full((len(texts),), len(log)),
-            torch.tensor([min(len(text), len(log) + 1) for text in texts]),
-            blank=self.alphabet.blank,
+            torch.tensor(list(map(len, targets))),
+            blank=self.vocabulary.blank,
             reduction="none",
         ).numpy()
-        # A text with more letters than there are frames has no likelihood at all.
+        # A text with more tokens than there are frames has no likelihood at all.
         worst = WORST_LOSS_PER_LETTER * np.array([len(text) for text in texts], np.float32)
         return np.where(np.isfinite(losses), losses, worst)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import torch
 import xxhash
+from torch.nn.functional import cross_entropy
 
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference.checkpoint import resolve
@@ -20,6 +21,7 @@ from misheard_ingest.workers import Workers
 VERSION = 1  # raise it when a result here changes
 TEXTS_PER_BATCH = 256
 TOKENS_PER_PASS = 512
+TOKENS_IN_CACHE = 4  # whose scores, one for each word piece, fit the processor's cache
 
 # For each word and then the full stop: the negative log likelihood in nats, and the number of tokens.
 WordLosses = list[tuple[float, int]]
@@ -76,8 +78,11 @@ def _measure(source: LanguageModel, texts: list[str]) -> list[WordLosses]:
                 [tokenizer.eos_token_id, *tokens[index][first : first + length]] for index, first in batch
             ]
             ids = torch.tensor(rows, device=model.device)
-            logits = model(ids[:, :-1], use_cache=False).logits.flatten(0, 1).float()
-            loss = torch.nn.functional.cross_entropy(logits, ids[:, 1:].flatten(), reduction="none")
+            logits = model(ids[:, :-1], use_cache=False).logits.flatten(0, 1)
+            parts = zip(
+                logits.split(TOKENS_IN_CACHE), ids[:, 1:].flatten().split(TOKENS_IN_CACHE), strict=True
+            )
+            loss = torch.cat([cross_entropy(part.float(), right, reduction="none") for part, right in parts])
             for (index, first), row in zip(batch, loss.view(-1, length).cpu(), strict=True):
                 losses[index][first : first + length] = row
     return [

@@ -1,6 +1,7 @@
 """`misheard estimator`, from a study to its marts."""
 
 import json
+import re
 import shutil
 
 import duckdb
@@ -158,6 +159,26 @@ def test_a_random_part_with_references_corrects_a_biased_estimator(trained, tabl
     np.testing.assert_allclose(groups.divergence, groups.divergence_1, atol=1e-12)
     assert groups.divergence.between(groups.ci_low, groups.ci_high).all()
     assert set(query(db, "from transcribe_next").utterance_id) == set(table.id[~is_referenced])
+
+
+def test_out_of_its_depth_it_gives_no_figure_until_references_correct_it(trained, table, settings, tmp_path):
+    path = shutil.copytree(settings["path"], tmp_path / "saved") / "default.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"depth": {"entropy": -1, "ratio": 1}}))
+    bare, db = study(tmp_path, table.drop(columns="reference"), {"path": "saved"}), tmp_path / "hard.duckdb"
+    printed = " ".join(command("estimator", "predict", bare, "--db", db).split())
+    assert printed.count("needs references") == len(MODELS) and "first 100 of transcribe_next" in printed
+    assert "100% of the audio is harder" in printed and not re.search(r"\d\.\d+%", printed)
+    assert query(db, "from model_performance").metric_value.isna().all() and query(db, "from findings").empty
+    assert "pass" not in command("check", *MODELS, "--db", db, status=1).lower().split()
+    command("report", "--db", db, "--out", tmp_path / "report.html")
+
+    chosen = query(db, "from transcribe_next where random_order <= 100").utterance_id
+    partly = table.assign(reference=table.reference.where(table.id.isin(chosen)))
+    assert "transcribe_next" not in command("run", study(tmp_path, partly, {"path": "saved"}), "--db", db)
+    rates = [jiwer.wer(table.reference.tolist(), table[model].tolist()) for model in sorted(MODELS)]
+    assert query(db, "from model_performance order by model").metric_value.tolist() == pytest.approx(
+        rates, abs=0.03
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,18 +7,20 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 import torch
-import transformers
 
 import generated_speech
 import tiny_models
+from first_release import run_first_release
 from generated_speech import examples, speech
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Speech
 from misheard_analysis.estimator.default.calibration import Calibration
+from misheard_analysis.estimator.default.depth import Depth, echoes
+from misheard_analysis.estimator.default.features import Evidence
+from misheard_analysis.estimator.default.listening import Heard
 from misheard_analysis.estimator.default.model import DefaultEstimator
-from misheard_analysis.estimator.pretrained import whisper_sampling
+from misheard_analysis.estimator.pretrained import recognisers
 from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
-from misheard_analysis.estimator.pretrained.ctc_posteriors import Alphabet, Posteriors
 from misheard_analysis.estimator.splits import choose_splits, folds_of, speaker_codes
 from misheard_ingest.audio.clips import ABSENT, Clip
 from misheard_ingest.errors import InputError
@@ -139,6 +141,48 @@ def test_it_is_saved_as_json_and_safetensors_and_loads_the_same(estimator, saved
     )
 
 
+FIRST_RELEASE = """
+import pathlib, sys, numpy, pandas, pytest, generated_speech
+from misheard_analysis.estimator.default import DefaultEstimator
+from misheard_analysis.estimator.pretrained import Pretrained
+from misheard_ingest.cache import Cache
+from misheard_ingest.workers import Workers
+
+table, pretrained = pandas.read_pickle("table.pickle"), Pretrained.named(*sys.argv[1:])
+tools = {"cache": Cache(pathlib.Path("cache")), "workers": Workers()}
+generated_speech.hurry(pytest.MonkeyPatch(), steps=15)
+examples = generated_speech.examples(table, ["channel"])
+estimator = DefaultEstimator.train(*examples, normalizer="basic", pretrained=pretrained, **tools)
+estimator.save(pathlib.Path("saved"))
+estimates = estimator.predict(examples[0], **tools)
+numpy.save("answers.npy", [estimates.low, estimates.high, estimates.errors, estimates.words])
+"""
+
+
+def test_one_saved_by_the_first_release_gives_the_answers_that_it_gave(table, listeners, tools, tmp_path):
+    table.to_pickle(tmp_path / "table.pickle")
+    run_first_release(tmp_path, FIRST_RELEASE, *listeners.values())
+    estimates = DefaultEstimator.load(tmp_path / "saved").predict(speech(table), **tools)
+    answers = [estimates.low, estimates.high, estimates.errors, estimates.words]
+    np.testing.assert_allclose(answers, np.load(tmp_path / "answers.npy"), atol=0.02)
+    assert not estimates.doubts
+
+
+def test_a_ctc_model_of_word_pieces_can_listen_alone(listeners, table, tools, tmp_path, monkeypatch):
+    monkeypatch.setattr(recognisers, "STAND_IN", listeners["whisper"])
+    generated_speech.hurry(monkeypatch)
+    named = Pretrained.named(**listeners | {"ctc": tiny_models.parakeet_ctc(tmp_path / "parakeet")})
+    pretrained, test = replace(named, whisper=None), table[table.split == "test"]
+    DefaultEstimator.train(*examples(table), normalizer="basic", pretrained=pretrained, **tools).save(
+        tmp_path
+    )
+    estimates, wer = (
+        DefaultEstimator.load(tmp_path).predict(speech(test), **tools),
+        examples(test)[1].capped_wer,
+    )
+    assert np.abs(estimates.wer - wer).mean() < 0.4 * np.abs(np.median(wer) - wer).mean()
+
+
 def test_a_newer_format_is_refused(saved):
     path = saved / "default.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": storage.FORMAT_VERSION + 1}))
@@ -155,39 +199,41 @@ def test_a_truncated_file_is_refused(saved, pattern):
         DefaultEstimator.load(saved)
 
 
+def heard(n, ctc_text="bad", is_unsure=True, entropy=0.1):
+    return [Heard(None, [], [], ctc_text, is_unsure, entropy)] * n
+
+
+def said(n, *texts):
+    return [[Evidence(text, None, None, None, None, 1) for text in texts]] * n
+
+
+def test_an_echo_gives_the_listeners_transcript_even_where_that_is_a_guess():
+    clips = heard(100) + heard(900, is_unsure=False)
+    evidence = said(10, "bad", "bad", "bad") + said(40, "bad", "bad", "bed") + said(50, "bad", "bed", "bed")
+    strengths = echoes(clips, evidence + said(900, "bad", "bad", "bad"))
+    assert strengths.tolist() == pytest.approx([1, 0.5, 0], abs=0.03)
+
+
+def test_it_doubts_audio_harder_than_it_learnt_from_but_not_more_of_the_same():
+    random = np.random.default_rng(0)
+    depth = Depth.of([heard(1, entropy=each)[0] for each in random.lognormal(size=500)], np.array([30.0]), 20)
+    assert not any(depth.about_audio(random.lognormal(size=20)) for _ in range(500))
+    assert "harder" in depth.about_audio(random.lognormal(2.5, size=50))
+
+
+def test_it_doubts_a_recogniser_that_may_beat_its_listener():
+    depth = Depth(entropy=1, ratio=1.5)
+    assert "hear better" in depth.about_recogniser(0.18, own_wer=0.2, n_clips=100)
+    assert not depth.about_recogniser(0.26, own_wer=0.2, n_clips=100)
+    assert not depth.about_recogniser(0.018, own_wer=0.02, n_clips=100)
+    assert not replace(depth, ratio=0.7).about_recogniser(0.18, own_wer=0.2, n_clips=100)
+
+
 def test_a_models_own_confidence_is_used_only_where_the_study_gives_it(estimator, table):
     plain = speech(table)
     confident = replace(estimator.ensembles[1], confident=["old"])
     assert estimator.ensembles[1].suits(plain) and not confident.suits(plain)
     assert confident.suits(replace(plain, confidences={"old": [0.5] * len(table)}))
-
-
-def test_whisper_is_encoded_and_decoded_as_transformers_does(listeners):
-    model = transformers.WhisperForConditionalGeneration.from_pretrained(listeners["whisper"]).double()
-    extractor, samples = transformers.WhisperFeatureExtractor(), tiny_models.sound(1)
-    prompt = [model.config.decoder_start_token_id]
-    with torch.no_grad():
-        mel = extractor(samples, sampling_rate=16000, return_tensors="pt").input_features.double()
-        frames = model.model.encoder(mel).last_hidden_state
-        encoded = whisper_sampling.encode(model, extractor, samples, stride=1)
-        assert (encoded.frames - frames).abs().mean() < 0.01 * frames.abs().mean()
-        frames = encoded.frames
-        [draws] = whisper_sampling.decode(model, [encoded], prompt, [], n_draws=3, temperature=5)
-        assert len({tuple(draw.tokens) for draw in draws}) > 1
-        for draw in draws:
-            tokens = torch.tensor([prompt + draw.tokens])
-            scores = model(encoder_outputs=(frames,), decoder_input_ids=tokens).logits[0, :-1].log_softmax(1)
-            expected = scores[range(len(draw.tokens)), draw.tokens].tolist()
-            assert draw.log_probabilities[: len(expected)] == pytest.approx(expected, abs=1e-2)
-            assert draw is not draws[0] or draw.tokens == scores.argmax(1).tolist()
-
-
-def test_a_texts_likelihood_sums_over_its_ctc_paths():
-    log = np.log([[0.5, 0.25, 0.25], [0.125, 0.75, 0.125]]).astype(np.float16)  # blank, a, space
-    heard = Posteriors({"log_posteriors": log.tobytes(), "n_frames": 2}, Alphabet({"a": 1, " ": 2}, 0))
-    assert heard.text == "a"
-    expected = [0.5 * 0.75 + 0.25 * 0.75 + 0.25 * 0.125, 0.5 * 0.125]
-    assert np.exp(-heard.losses(["A!", ""])) == pytest.approx(expected, rel=1e-2)
 
 
 def test_calibration_mends_narrow_intervals_and_biased_sums():
