@@ -60,15 +60,11 @@ def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
     BaseConfig.lazy_compilation = True  # or loading dbt writes code for classes that it never serialises
     from dbt.cli.main import dbtRunner
     from dbt.contracts.graph.manifest import Manifest
-    from dbt_common.dataclass_schema import dbtClassMixin
 
     from misheard.build.fixed_views import ViewMaker, ViewRecorder
 
     kept = TemplateFile()
-    if template := kept.load():
-        # These very files passed once, and dbt takes longer to make its schemas than to build ten models.
-        dbtClassMixin.validate = classmethod(lambda *_: None)  # type: ignore[assignment,method-assign]
-    else:
+    if not (template := kept.load()):
         with TemporaryDirectory(prefix="misheard-") as target:
             parsed = dbtRunner().invoke(["parse", *_FLAGS, "--target-path", target, "--log-path", target])
         if parsed.exception:

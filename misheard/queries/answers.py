@@ -46,6 +46,8 @@ class Weaknesses:
                 f"{wording.value(worst['metric_value'], self.metric)} against "
                 f"{wording.value(self.overall['metric_value'], self.metric)} overall){others}."
             )
+        if self.overall["metric_value"] is None:
+            return f"{self.model} has no {wording.name(self.metric)}, so its weaknesses are unknown."
         if self.n_subgroups <= 1 and not self.leads:
             return f"No group of {self.model} was searched. List `attributes` that split the utterances."
         if self.leads:
@@ -70,6 +72,8 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
+        if self.overall["gain"] is None:
+            return f"{self.new} cannot be compared with {self.old}: one has no {wording.name(self.metric)}."
         low, high = self.overall["ci_low"], self.overall["ci_high"]
         if low is not None and (low > 0 or high < 0):
             overall = f"{self.new} is {wording.direction(low, self.metric)} than {self.old} overall."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from misheard.queries import wording
 from misheard.queries.marts import Marts, Metric, Row
+from misheard_ingest.errors import some
 from misheard_ingest.notes import counted
 
 _TIES_NAMED = 3
@@ -32,6 +33,8 @@ class Ranking:
         if best["metric_value"] is None:
             return f"No model has a value for {name}."
         figure = f"{name} {wording.value(best['metric_value'], metric)}"
+        if lacking := [row["model"] for row in self.rows if row["metric_value"] is None]:
+            return f"{best['model']} has {figure}. There is none for {some(lacking)}, so no model is best."
         tied = [row["model"] for row in self.rows[1:] if row["place"] == best["place"]]
         if not tied:
             return f"{best['model']} is best, with {figure}."

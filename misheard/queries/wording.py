@@ -106,6 +106,8 @@ def change_range(row: Row, metric: Metric) -> str:
 
 def performance(row: Row, metric: Metric) -> str:
     """A row of `model_performance`."""
+    if row["metric_value"] is None:
+        return f"{name(metric)} {ABSENT}"
     return f"{name(metric)} {value(row['metric_value'], metric)} ({value_range(row, metric)})"
 
 

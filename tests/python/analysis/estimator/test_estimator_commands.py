@@ -166,10 +166,11 @@ def test_out_of_its_depth_it_gives_no_figure_until_references_correct_it(trained
     path.write_text(json.dumps(json.loads(path.read_text()) | {"depth": {"entropy": -1, "ratio": 1}}))
     bare, db = study(tmp_path, table.drop(columns="reference"), {"path": "saved"}), tmp_path / "hard.duckdb"
     printed = " ".join(command("estimator", "predict", bare, "--db", db).split())
-    assert printed.count("needs references") == len(MODELS) and "first 100 of transcribe_next" in printed
+    assert "old default 120 needs references" in printed and "first 100 of transcribe_next" in printed
     assert "100% of the audio is harder" in printed and not re.search(r"\d\.\d+%", printed)
     assert query(db, "from model_performance").metric_value.isna().all() and query(db, "from findings").empty
-    assert "pass" not in command("check", *MODELS, "--db", db, status=1).lower().split()
+    assert "old has no estimated WER, so its weaknesses are unknown" in printed and "too few" not in printed
+    assert command("check", *MODELS, "--db", db, status=3).startswith("INCONCLUSIVE")
     command("report", "--db", db, "--out", tmp_path / "report.html")
 
     chosen = query(db, "from transcribe_next where random_order <= 100").utterance_id

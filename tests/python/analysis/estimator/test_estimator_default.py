@@ -159,12 +159,13 @@ numpy.save("answers.npy", [estimates.low, estimates.high, estimates.errors, esti
 """
 
 
-def test_one_saved_by_the_first_release_gives_the_answers_that_it_gave(table, listeners, tools, tmp_path):
+def test_one_saved_by_the_first_release_gives_the_answers_that_it_gave(table, listeners, tmp_path):
     table.to_pickle(tmp_path / "table.pickle")
     run_first_release(tmp_path, FIRST_RELEASE, *listeners.values())
-    estimates = DefaultEstimator.load(tmp_path / "saved").predict(speech(table), **tools)
+    with Cache(tmp_path / "cache") as its_cache:
+        estimates = DefaultEstimator.load(tmp_path / "saved").predict(speech(table), its_cache, Workers())
     answers = [estimates.low, estimates.high, estimates.errors, estimates.words]
-    np.testing.assert_allclose(answers, np.load(tmp_path / "answers.npy"), atol=0.02)
+    np.testing.assert_allclose(answers, np.load(tmp_path / "answers.npy"), atol=1e-4)
     assert not estimates.doubts
 
 

@@ -18,6 +18,7 @@ from misheard_ingest.audio.decoding import load
 from misheard_ingest.errors import InputError
 from misheard_ingest.inference import infer
 from misheard_ingest.inference.checkpoint import resolve
+from misheard_ingest.inference.loading import load_model
 from misheard_ingest.inference.transcription import is_runaway
 from misheard_ingest.inference.windows import windows
 from misheard_ingest.runtime.cache import Cache
@@ -311,3 +312,13 @@ def test_real_whisper_follows_a_checkpoint_that_asks_for_timestamps(real_data, r
     pipeline = transformers.pipeline("automatic-speech-recognition", folder)
     expected = pipeline(load(clip).resampled(RATE), generate_kwargs={"num_beams": 1})["text"]
     assert column(run(folder, [clip]), "hypothesis") == [expected.strip()]
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("bfloat16", 0.1)])
+def test_whispers_encoder_gives_what_it_gives_in_transformers(tmp_path, precision, tolerance):
+    folder = tiny_models.whisper(tmp_path, encoder_layers=1)
+    model = load_model(resolve(folder, None), precision)
+    plain = transformers.WhisperForConditionalGeneration.from_pretrained(folder, dtype=model.network.dtype)
+    features = model.inputs(sound(1), sound(2, seed=1))["input_features"]
+    ours, theirs = (each.get_encoder()(features)[0].float() for each in (model.network, plain))
+    assert (ours - theirs).abs().mean() < tolerance * theirs.abs().mean()
