@@ -1,7 +1,7 @@
 """How fast WER is estimated: `python -m benchmarks.estimator_speed FOLDER [--clips N]`.
 
 FOLDER holds estimators that were trained on the real speech study. The peer is the usual stand-in for
-references: one greedy transcript from the estimator's own Whisper, through `transformers.pipeline`.
+references: one greedy transcript from whisper-small, through `transformers.pipeline`.
 Every model is loaded before the clock starts.
 """
 
@@ -20,6 +20,7 @@ from benchmarks.real_data import REAL_DATA
 from misheard_analysis.estimator.data import Speech
 from misheard_analysis.estimator.default.model import DefaultEstimator
 from misheard_analysis.estimator.paper.family import Family
+from misheard_analysis.estimator.pretrained.checkpoints import WHISPER
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.inference.loading import quiet
 from misheard_ingest.runtime.cache import Cache
@@ -65,7 +66,7 @@ def main(folder: Path, n_clips: int = DEFAULT_CLIPS) -> None:
             report("one of the paper's networks", predict, speech)
 
     with quiet():
-        pipeline = transformers.pipeline("automatic-speech-recognition", default.pretrained.whisper.name)
+        pipeline = transformers.pipeline("automatic-speech-recognition", WHISPER)
 
         def transcribe(speech: Speech) -> None:
             for clip in speech.clips:

@@ -15,6 +15,9 @@ ROWS_OF_A_KIND = 4  # so that the answer fits one screen
 def show_comparison(comparison: Comparison, causes: Causes, caveats: list[str], unit: str) -> None:
     metric, overall = comparison.metric, comparison.overall
     print_line(comparison.verdict, "bold")
+    if overall["gain"] is None:
+        show_caveats(caveats)
+        return
     print_line(f"\nOverall, {wording.overall_change(overall, metric)}.")
     for line in causes.lines:
         print_line(line)

@@ -16,7 +16,8 @@ ECHO_PRIOR_CLIPS = 3
 FEWEST_CLIPS = 20  # with fewer, chance would raise doubts
 HARDEST_SHARE = 0.02
 MOST_HARD_CLIPS = 1 / 3
-STRONG_RATIO = 1.1
+STRONG_RATIO = 1.3  # over the listeners' own WER. Nearer than this, estimates were over 2 points too high
+FULL_ECHO = 0.9
 SLIGHT_WER = 0.04  # an estimate below this cannot overstate by much
 
 
@@ -53,8 +54,13 @@ class Depth:
             return None
         return f"{share:.0%} of the audio is harder to make out than nearly all of training's"
 
-    def about_recogniser(self, wer: float, own_wer: float, n_clips: int) -> str | None:
-        """Against one that is better than the listeners, their own mistakes would count as its errors."""
-        if n_clips < FEWEST_CLIPS or not SLIGHT_WER < wer < own_wer * min(STRONG_RATIO, 0.8 * self.ratio):
+    def about_recogniser(
+        self, wer: float, own_wer: float, n_clips: int, is_known: bool = False
+    ) -> str | None:
+        """Against one that rivals the listeners, their own mistakes would count as its errors."""
+        # A known name alone proves nothing: "ours" may be another checkpoint by now.
+        if is_known and self.ratio < STRONG_RATIO:
             return None
-        return "it seems to hear better than the estimator does"
+        if n_clips < FEWEST_CLIPS or not SLIGHT_WER < wer < own_wer * min(STRONG_RATIO, 0.9 * self.ratio):
+            return None
+        return "it may hear as well as the estimator, or better"

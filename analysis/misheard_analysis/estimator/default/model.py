@@ -13,7 +13,7 @@ from torch import Tensor
 from misheard_analysis.estimator import storage
 from misheard_analysis.estimator.data import Estimates, Floats, Indices, Speech, Truth
 from misheard_analysis.estimator.default import tagger
-from misheard_analysis.estimator.default.depth import Depth, echoes
+from misheard_analysis.estimator.default.depth import FULL_ECHO, Depth, echoes
 from misheard_analysis.estimator.default.ensemble import N_FOLDS, NOT_SEEN, Ensemble
 from misheard_analysis.estimator.default.listening import CLIPS_PER_CHUNK, Heard, gather
 from misheard_analysis.estimator.pretrained.checkpoints import Pretrained
@@ -81,24 +81,10 @@ class DefaultEstimator:
             ]
             taggers.append(torch.stack(by_fold))
 
-        models = list(speech.hypotheses)
-        stand_ins = [
-            [each.text for each in column] for column in zip(*(c.stand_ins for c in heard), strict=True)
-        ]
-        widened = truth.joined_by(stand_ins, normalizer, workers)
-        unrelated = [*range(len(models)), widened.errors.shape[1] - 1]  # the study's models, and Whisper
-        lessons = [(Ensemble([], [], [], []), [clip.evidence + clip.stand_ins for clip in heard], widened)]
-        if len(models) > 1 or speech.confidences:
-            lessons.append(
-                (Ensemble(models, list(speech.confidences), [], []), [c.evidence for c in heard], truth)
-            )
-        for ensemble, evidence, aims in lessons:
-            examples = ensemble.rows(evidence, models, components, echoes(heard, evidence))
-            ensemble.learn(examples, aims, folds, unrelated)
-        ensembles, errors = [lesson[0] for lesson in lessons], widened.errors.sum(0)
-        depth = Depth.of(heard, errors[unrelated], errors[len(models)])
+        ensembles, depth = _learnt(speech, heard, components, truth, folds, normalizer, workers)
         fold_by_key = {keys[row]: fold for row, fold in zip(rows, folds.tolist(), strict=True)}
         by_key = splits_by_key(keys, splits)
+        models = list(speech.hypotheses)
         return cls(
             pretrained,
             normalizer,
@@ -150,8 +136,10 @@ class DefaultEstimator:
             rates, own_rate = np.nansum(errors, 0) / np.nansum(words, 0), own_counts[0] / own_counts[1]
             for model, rate, echo in zip(models, rates, echoing, strict=True):
                 doubt = self.depth.about_audio(entropies)
-                if not (doubt or echo or model in self.trained_models):
-                    doubt = self.depth.about_recogniser(rate, own_rate, len(entropies))
+                if not (doubt or echo > FULL_ECHO):
+                    doubt = self.depth.about_recogniser(
+                        rate, own_rate, len(entropies), model in self.trained_models
+                    )
                 doubts |= {model: doubt} if doubt else {}
         splits = [self.splits.get(key) for key in keys]
         return Estimates(wer, errors, words, low, high, splits, tags, audio_errors, doubts)
@@ -206,3 +194,28 @@ class DefaultEstimator:
             )
         except (KeyError, TypeError, RuntimeError):
             raise storage.damaged(storage.path_of(folder, storage.DEFAULT)) from None
+
+
+def _learnt(
+    speech: Speech,
+    heard: list[Heard],
+    components: Tensor,
+    truth: Truth,
+    folds: Indices,
+    normalizer: str,
+    workers: Workers,
+) -> tuple[list[Ensemble], Depth]:
+    """The ensemble for any study learns from the stand-ins too: the best guess first, and Whisper last."""
+    models = list(speech.hypotheses)
+    stand_ins = zip(*(clip.stand_ins for clip in heard), strict=True)
+    widened = truth.joined_by([[each.text for each in column] for column in stand_ins], normalizer, workers)
+    errors = widened.errors.sum(0)
+    unrelated = [*range(len(models)), len(errors) - 1]
+    lessons = [(Ensemble([], [], [], []), [clip.evidence + clip.stand_ins for clip in heard], widened)]
+    if len(models) > 1 or speech.confidences:
+        for_these_models = Ensemble(models, list(speech.confidences), [], [])
+        lessons.append((for_these_models, [clip.evidence for clip in heard], truth))
+    for ensemble, evidence, aims in lessons:
+        examples = ensemble.rows(evidence, models, components, echoes(heard, evidence))
+        ensemble.learn(examples, aims, folds, unrelated)
+    return [ensemble for ensemble, _, _ in lessons], Depth.of(heard, errors[unrelated], errors[len(models)])

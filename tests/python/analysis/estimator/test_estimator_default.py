@@ -224,9 +224,11 @@ def test_it_doubts_audio_harder_than_it_learnt_from_but_not_more_of_the_same():
 
 def test_it_doubts_a_recogniser_that_may_beat_its_listener():
     depth = Depth(entropy=1, ratio=1.5)
-    assert "hear better" in depth.about_recogniser(0.18, own_wer=0.2, n_clips=100)
-    assert not depth.about_recogniser(0.26, own_wer=0.2, n_clips=100)
+    assert "or better" in depth.about_recogniser(0.18, own_wer=0.2, n_clips=100)
+    assert not depth.about_recogniser(0.3, own_wer=0.2, n_clips=100)
     assert not depth.about_recogniser(0.018, own_wer=0.02, n_clips=100)
+    assert depth.about_recogniser(0.18, own_wer=0.2, n_clips=100, is_known=True)
+    assert not replace(depth, ratio=1.1).about_recogniser(0.18, own_wer=0.2, n_clips=100, is_known=True)
     assert not replace(depth, ratio=0.7).about_recogniser(0.18, own_wer=0.2, n_clips=100)
 
 
