@@ -68,7 +68,7 @@ def agreement(known: duckdb.DuckDBPyConnection, bare: duckdb.DuckDBPyConnection)
 def intervals(groups: pd.DataFrame, speakers: np.ndarray, terms: np.ndarray, kind: str) -> pd.DataFrame:
     """The product's divergence and 95% interval for each value of each column of `groups`."""
     corpus = simulated.Corpus(speakers, {name: column.to_numpy() for name, column in groups.items()}, 1)
-    rows = simulated.evidence(corpus, [(terms[0], terms[1])], kind).query("role == 'item'")
+    rows = simulated.statistics(corpus, [(terms[0], terms[1])], kind).query("role == 'item'")
     return rows.set_axis(pd.MultiIndex.from_tuples([corpus.items[int(item) - 1] for item in rows.item_id]))
 
 

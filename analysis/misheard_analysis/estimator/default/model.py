@@ -131,7 +131,7 @@ class DefaultEstimator:
                             tags[task][row] = [names[code]] * len(models)
                 advance(len(chunk))
         low, wer, high, errors, words = np.moveaxis(values, 2, 0)
-        doubts = {}
+        doubts: dict[str, str] = {}
         if self.depth and echoing is not None:
             rates, own_rate = np.nansum(errors, 0) / np.nansum(words, 0), own_counts[0] / own_counts[1]
             for model, rate, echo in zip(models, rates, echoing, strict=True):
