@@ -97,7 +97,9 @@ class Posteriors:
             self.kept_tokens = np.frombuffer(heard["tokens"], np.int32).reshape(self.kept.shape)
         else:
             self.kept_tokens = np.indices(self.kept.shape, np.int32)[1]
-        best = self.kept_tokens[np.arange(len(self.kept)), self.kept.argmax(1)]
+        # Scores in bfloat16 often tie, and the model's own decoding then takes the first token.
+        is_best = self.kept == self.kept.max(1, keepdims=True)
+        best = np.where(is_best, self.kept_tokens, len(vocabulary.tokens) - 1).min(1)
         starts = np.flatnonzero(np.diff(best, prepend=-1))
         self.text = vocabulary.decode(best)
         self.frames = starts.repeat([len(vocabulary.tokens[token]) for token in best[starts]])

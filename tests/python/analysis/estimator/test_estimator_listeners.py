@@ -68,6 +68,13 @@ def test_word_pieces_are_scored_and_drawn_by_their_probabilities(parakeet):
     assert {text: n / 20_000 for text, n in drawn.items()} == pytest.approx(expected, abs=0.01)
 
 
+def test_a_tie_goes_to_the_first_token_as_in_the_models_own_decoding(parakeet):
+    pieces = vocabulary(parakeet, None)
+    tied, tokens = np.log([0.5, 0.5]).astype(np.float16), np.int32([pieces.blank, pieces.ids[" ba"]])
+    heard = Posteriors({"log_posteriors": tied.tobytes(), "tokens": tokens.tobytes(), "n_frames": 1}, pieces)
+    assert heard.text == " ba"
+
+
 def test_parakeet_hears_a_clip_among_others_as_transformers_hears_it_alone(parakeet, tmp_path, monkeypatch):
     monkeypatch.setattr(recognisers, "fastest_precision", lambda: "float32")
     sounds = [tiny_models.sound(seconds, seed) for seed, seconds in enumerate([0.7, 3, 1.3])]
