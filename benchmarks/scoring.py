@@ -143,7 +143,7 @@ def long_pair(words: int) -> Corpus:
 
 
 def with_jiwer(corpus: Corpus, normalizer: str, characters: bool = False) -> int:
-    english = EnglishTextNormalizer()
+    english = EnglishTextNormalizer(compat="whisper")
     for word in ("kinda", "sorta", "dunno", "cause"):  # rules that the library adds to OpenAI's
         del english.replacers[rf"\b{word}\b"]
     normalize = {"basic": BasicTextNormalizer(preserve_marks=True), "none": str}.get(normalizer, english)

@@ -101,7 +101,7 @@ def main(n_clips: int, hubs: list[str]) -> None:
     utterances = sampled(n_clips)
     paths = utterances.audio.tolist()
     seconds = sum(soundfile.info(path).duration for path in paths)
-    normalize = EnglishTextNormalizer()
+    normalize = EnglishTextNormalizer(compat="whisper")
     references = [normalize(text) for text in utterances.reference]
 
     print(f"{n_clips} clips, {seconds:.0f} s of speech. Ratios are to the pipeline at its defaults.\n")

@@ -135,7 +135,7 @@ def utterance(number: int, folder: Path, crowd: np.ndarray) -> dict:
 
 def worth_hearing(table: pd.DataFrame, outputs: list[pd.DataFrame]) -> list[int]:
     """Each model's worst utterance in every condition, then its second worst, and so on."""
-    normalize = EnglishTextNormalizer()
+    normalize = EnglishTextNormalizer(compat="whisper")
     ranks = []
     for output in outputs:
         errors = pd.Series(

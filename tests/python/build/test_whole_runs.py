@@ -7,7 +7,6 @@ import jiwer
 import pandas as pd
 import pytest
 import transformers
-from whisper_normalizer.english import EnglishTextNormalizer
 
 import signals
 import tiny_models
@@ -16,6 +15,7 @@ from factories import query, write_study
 from loopback_cluster import LoopbackCluster
 from misheard_ingest.runtime.cluster import Cluster
 from misheard_ingest.study.loading import load_study
+from published_rules import published_normalizer
 from raw_studies import command, run
 
 SOUNDS = [tiny_models.sound(0.3 + 0.01 * seed, seed) for seed in range(80)]
@@ -108,7 +108,7 @@ def test_init_then_run_on_fluent_speech_commands(real_data, tmp_path):
 @pytest.fixture(scope="module")
 def artie_by_init(real_data, tmp_path_factory):
     files = sorted((real_data / "artie").iterdir())
-    # The expected figures come from whisper-normalizer, which adds this rule to OpenAI's.
+    # The expected figures add this rule to OpenAI's.
     settings = "normalizer: whisper\nreplace: {cause: because}\n"
     return init_and_run(tmp_path_factory.mktemp("artie"), files, settings)
 
@@ -125,7 +125,7 @@ def test_every_utterance_of_artie_has_jiwers_errors(artie_by_init, real_data):
     references, models = artie(real_data)
     pairs = [pair for texts in models.values() for pair in zip(references, texts, strict=True)]
     assert sorted(zip(rows.reference, rows.hypothesis, strict=True)) == sorted(pairs)
-    normalize = cache(EnglishTextNormalizer())
+    normalize = cache(published_normalizer())
     for row in rows.itertuples():
         peer = jiwer.process_words(normalize(row.reference), normalize(row.hypothesis))
         assert (row.substitutions, row.deletions, row.insertions) == (

@@ -5,11 +5,11 @@ import re
 import jiwer
 import pandas as pd
 import pytest
-from whisper_normalizer.english import EnglishTextNormalizer
 
 from factories import query
 from misheard.project import PROJECT
 from misheard_ingest.study.loading import load_study
+from published_rules import ADDED, published_normalizer
 
 OLD, NEW = "amazon-en-US", "google-en-US"
 PAGE = (PROJECT / "docs" / "queries.md").read_text(encoding="utf-8")
@@ -23,10 +23,8 @@ def answers(question):
 
 @pytest.fixture(scope="module")
 def db(shared_db, real_data):
-    """Scored by the rules of whisper-normalizer, which are OpenAI's and four replacements."""
-    replace = {"cause": "because", "kinda": "kind of", "sorta": "sort of", "dunno": "do not know"}
     study = load_study(real_data / "artie" / "study.yml")
-    study = study.model_copy(update={"normalizer": "whisper", "replace": replace})
+    study = study.model_copy(update={"normalizer": "whisper", "replace": ADDED})
     return shared_db("artie_whisper", lambda folder: study)
 
 
@@ -38,7 +36,7 @@ def corpus(real_data):
         table = pd.read_csv(real_data / "artie" / name, sep="\t", keep_default_na=False)
         return table.set_index(table.path.str.replace(".wav", ".mp3"))
 
-    table, normalize = read("artie-bias-corpus.tsv"), EnglishTextNormalizer()
+    table, normalize = read("artie-bias-corpus.tsv"), published_normalizer()
     table["said"] = table.sentence.map(normalize)
     table["words"] = table.said.str.split().str.len()
     for name, model in {"old": OLD, "new": NEW}.items():

@@ -8,7 +8,7 @@ So a text is cut at its spaces into chunks of three kinds:
   chunks look alike to it, so a run of bound chunks is normalised once, between stand-ins for them.
 - A *reaching* chunk can change a free neighbour. The passage around it is normalised whole.
 
-The tables and the number rules are whisper-normalizer's, less the rules that it adds to OpenAI's.
+The tables and the number rules are whisper-normalizer's, in the mode that follows OpenAI.
 """
 
 import re
@@ -21,8 +21,6 @@ from whisper_normalizer.english import EnglishTextNormalizer
 from misheard_ingest.scoring.languages.scripts import stream_safe
 from misheard_ingest.scoring.text.memo import Memo
 
-_NOT_OPENAIS = {r"\bkinda\b", r"\bsorta\b", r"\bdunno\b", r"\bcause\b"}
-
 _OPEN, _CLOSE, _REACHING = "\x01", "\x02", "\x03"
 _STAND_IN = "x"
 _LONG_TEXT = 200
@@ -32,6 +30,8 @@ _BRACKETS = ((re.compile(r"[\[<][^\]>]*+."), "]>"), (re.compile(r"\([^)]++."), "
 _GAP_BEFORE_APOSTROPHE = re.compile(r"\s+'")
 _COMMA_IN_NUMBER = re.compile(r"(\d),(\d)")
 _FULL_STOP = re.compile(r"\.([^0-9]|$)")
+# Published rates come from rules that spell out a 1 even in "$1" and "1.5". The library no longer does.
+_ONE = re.compile(r"\b1(s?)\b")
 _SIGN_BEFORE_NO_NUMBER = re.compile(r"[.$¢€£]([^0-9])")
 _PERCENT_AFTER_NO_NUMBER = re.compile(r"([^0-9])%")
 
@@ -58,15 +58,11 @@ class WhisperEnglish:
     """Call it on a text to get its words."""
 
     def __init__(self) -> None:
-        library = EnglishTextNormalizer()
+        library = EnglishTextNormalizer(compat="whisper")
         self._numbers = library.standardize_numbers
         self._spellings = library.standardize_spellings
         self._fillers = re.compile(library.ignore_patterns)
-        phrases = {
-            pattern: pattern.replace(r"\b", "").split()
-            for pattern in library.replacers
-            if pattern not in _NOT_OPENAIS
-        }
+        phrases = {pattern: pattern.replace(r"\b", "").split() for pattern in library.replacers}
         # A rule cannot match a text without its cue. What precedes an apostrophe is no part of the cue,
         # because "won 't" is closed up first.
         self._rules = [
@@ -170,5 +166,6 @@ class WhisperEnglish:
         return text.translate(_ASCII_SYMBOLS) if text.isascii() else _without_symbols(text)
 
     def _from_numbers(self, text: str) -> str:
-        text = _SIGN_BEFORE_NO_NUMBER.sub(r" \1", self._spellings(self._numbers(text)))
+        text = _ONE.sub(r"one\1", self._numbers(text))
+        text = _SIGN_BEFORE_NO_NUMBER.sub(r" \1", self._spellings(text))
         return " ".join(_PERCENT_AFTER_NO_NUMBER.sub(r"\1 ", text).split())

@@ -13,10 +13,11 @@ from whisper_normalizer.english import EnglishTextNormalizer
 from benchmarks.scoring import afrispeech, artie, checkpoints, edacc, generated_pairs, speech
 from misheard_ingest.scoring import normalize, score
 from misheard_ingest.workers import Workers
+from published_rules import ADDED
 
-LIBRARY = EnglishTextNormalizer()
+LIBRARY = EnglishTextNormalizer(compat="whisper")
 PEER = TransformersNormalizer(LIBRARY.standardize_spellings.mapping)
-ADDED_BY_THE_LIBRARY = {"kinda": "kind of", "sorta": "sort of", "dunno": "do not know", "cause": "because"}
+
 
 
 def whisper(text):
@@ -134,7 +135,7 @@ def rates(corpus, **settings):
     ],
 )
 def test_real_data_gives_the_rates_of_jiwer_with_whisper_normalizer(real_data, read, expected):
-    assert rates(read(real_data), replace=ADDED_BY_THE_LIBRARY) == expected
+    assert rates(read(real_data), replace=ADDED) == expected
 
 
 def test_real_data_gives_the_rates_of_jiwer_with_transformers(real_data):
