@@ -1,6 +1,6 @@
 name: misheard
 profile: misheard
-require-dbt-version: ">=1.11.0"
+require-dbt-version: ">=1.12.0"
 
 test-paths: [tests/dbt]
 clean-targets: [target, logs]

@@ -20,7 +20,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: {python-version: "3.12"}
+        with: {python-version: "3.14"}
       - name: Install
         run: pip install "$MISHEARD"
       - name: Build the warehouse

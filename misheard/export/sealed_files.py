@@ -45,6 +45,6 @@ def save(out: Path, content: bytes) -> None:
 def _writing_to(out: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, RuntimeError) as error:  # a loop of links is a RuntimeError before Python 3.13
-        reason = getattr(error, "strerror", error)
+    except OSError as error:
+        reason = error.strerror or error
         raise InputError(f"{out} cannot be written: {reason}. Name another place.") from None

@@ -9,6 +9,9 @@ from factories import write_study
 from misheard.build.pipeline import build
 from misheard.project import DEMO_STUDY
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # or torch's threads spin while they wait for a core
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

@@ -30,7 +30,7 @@ def test_sets_of_labels_match_scikit_learn(tmp_path):
         "class"
     )
     sets = [MultiLabelBinarizer().fit_transform(each) for each in (truth, guess)]
-    expected = metrics.precision_recall_fscore_support(*sets)
+    expected = metrics.precision_recall_fscore_support(*sets, average=None)
     np.testing.assert_allclose(found[["precision", "recall", "f1", "n_true"]].T, expected)
     np.testing.assert_allclose(found.macro_f1, metrics.f1_score(*sets, average="macro"))
     assert set(found.field) == {"intent"}

@@ -44,7 +44,9 @@ def test_classes_match_scikit_learn(db, field, part):
     )
     found = query(db, "from class_performance where model = 'sfid' and field = ?", field)
     assert set(found["class"]) == {*truth, *guess}
-    expected = metrics.precision_recall_fscore_support(truth, guess, labels=found["class"], zero_division=0)
+    expected = metrics.precision_recall_fscore_support(
+        truth, guess, labels=found["class"], average=None, zero_division=0
+    )
     np.testing.assert_allclose(found[["precision", "recall", "f1", "n_true"]].fillna(0).T, expected)
     np.testing.assert_allclose(found.macro_f1, metrics.f1_score(truth, guess, average="macro"))
     worst = found.loc[found.n_mistaken_for.idxmax()]

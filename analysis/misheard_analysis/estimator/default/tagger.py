@@ -13,7 +13,7 @@ from misheard_analysis.estimator.data import Indices
 
 N_COMPONENTS = 128
 MOST_CLIPS = 5000
-REGULARIZATION = 0.1
+PENALTY = 10
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def fit(components: Tensor, codes: Indices, n_classes: int) -> Tensor:
     present = np.unique(codes[codes >= 0])
     weights[-1] = np.where(np.isin(np.arange(n_classes), present), 0, -30)
     if len(present) > 1:
-        model = LogisticRegression(C=REGULARIZATION, max_iter=1000).fit(
+        model = LogisticRegression(alpha=PENALTY, max_iter=1000).fit(
             components[codes >= 0].numpy(), codes[codes >= 0]
         )
         # With two classes it gives only the second one's weights.
