@@ -17,6 +17,7 @@ Family = Literal["ctc", "whisper", "seq2seq", "tdt", "rnnt", "classifier", "lang
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHTS_FILES = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
 _ADAPTER_FILES = ["adapter.{}.safetensors", "adapter.{}.bin"]
+_LONGEST_WAIT_SECONDS = 86_400  # a timeout set to years, to mean none, overflows in the Hub's client
 _NOT_NEEDED = ["*/*", "*.fp32*", "*.fp16*", "*.bf16*"]  # folders, and copies in other precisions
 _FAMILIES: dict[str, Family] = {  # by how the architecture's name ends
     "ForCTC": "ctc",
@@ -131,6 +132,7 @@ def _hub_access(name: str) -> Iterator[None]:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:

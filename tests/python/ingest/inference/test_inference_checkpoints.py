@@ -119,6 +119,11 @@ def test_a_hub_model_is_pinned_and_fetched_quietly_without_code_or_telemetry(mod
     ]
 
 
+def test_a_timeout_of_years_does_not_put_the_hub_out_of_reach(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 2_000_000_000)
+    assert resolve("team/model", None).revision == COMMIT
+
+
 def test_a_hub_model_with_only_pickled_weights_runs(model, hub, run):
     expected = run(model).table
     as_pickle(model)
