@@ -97,7 +97,7 @@ def show_estimates(marts: Marts) -> None:
             row["model"],
             row["estimator"],
             f"{row['n']:,}",
-            "needs references" if row["is_doubted"] else f"{row['wer']:.1%}",
+            "needs references" if row["is_doubted"] else f"{row['wer']:.2%}",
         ]
         for row in rows
     ]

@@ -67,9 +67,9 @@ def _save(folder, architecture, config, *parts, seed=0):
     return str(folder)
 
 
-def ctc(folder, seed=0):
+def ctc(folder, seed=0, letters=string.ascii_uppercase[:6]):
     folder.mkdir(parents=True, exist_ok=True)
-    tokens = ["<pad>", "<s>", "</s>", "<unk>", "|", *string.ascii_uppercase[:6]]
+    tokens = ["<pad>", "<s>", "</s>", "<unk>", "|", *letters]
     (folder / "vocab.json").write_text(json.dumps({token: index for index, token in enumerate(tokens)}))
     return _save(
         folder,

@@ -52,7 +52,7 @@ def gather(
     for first in range(0, len(speech.clips), CLIPS_PER_CHUNK):
         chunk = speech.take(np.arange(first, min(len(speech.clips), first + CLIPS_PER_CHUNK)))
         results = recognise(chunk.clips, pretrained, store, workers)
-        whispers = transcribe(chunk.clips, pretrained, store, workers) if for_training else None
+        whispers = transcribe(chunk.clips, results, pretrained, store, workers) if for_training else None
         tidy = cache(partial(normalize, normalizer=normalizer))
         guesses = {
             row: Guesses(result, tokens, tidy, pretrained.ctc_guesses)

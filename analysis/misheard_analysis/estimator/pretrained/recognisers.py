@@ -10,6 +10,7 @@ from torch import Tensor
 
 from misheard_analysis.estimator.pretrained import whisper_sampling
 from misheard_analysis.estimator.pretrained.checkpoints import STAND_IN, Pretrained
+from misheard_analysis.estimator.pretrained.ctc_posteriors import vocabulary
 from misheard_ingest.audio.cached import Result, cached_map
 from misheard_ingest.audio.clips import Clip, Samples
 from misheard_ingest.audio.decoding import load
@@ -30,7 +31,7 @@ SHORTEST_WINDOW = RATE // 5
 WINDOWS_DECODED_TOGETHER = 32
 SECONDS_RUN_TOGETHER = 32
 CLIPS_SORTED_TOGETHER = 128
-TOKENS_KEPT = 32  # of a frame's probabilities: all of an alphabet, or the likeliest word pieces
+PIECES_KEPT = 32  # of a frame's probabilities. An alphabet is kept whole
 
 Frames = tuple[Tensor, Tensor]  # a window's logits, and each layer's mean
 
@@ -88,14 +89,15 @@ def _hear_ctc(checkpoint: Checkpoint, adapter: str | None, clips: list[Clip]) ->
     model, pieces_by_clip = _loaded(checkpoint, adapter), [_pieces(samples) for samples in heard]
     run = _run_together if model.network.config.model_type == "parakeet_ctc" else _run_alone
     frames = dict(run(model, [piece for pieces in pieces_by_clip for piece in pieces]))
+    writes_pieces = vocabulary(checkpoint, adapter).tokenizer is not None
     in_order = (frames[index] for index in range(len(frames)))
     results: list[Result] = []
     for samples, pieces in zip(heard, pieces_by_clip, strict=True):
         logits, means = zip(*islice(in_order, len(pieces)), strict=True)
         log = torch.cat(logits).float().log_softmax(1)
         result: Result = {"seconds": len(samples) / RATE, "n_frames": len(log)}
-        if log.shape[1] > TOKENS_KEPT:
-            log, tokens = log.topk(TOKENS_KEPT)
+        if writes_pieces:
+            log, tokens = log.topk(min(PIECES_KEPT, log.shape[1]))
             result["tokens"] = tokens.int().cpu().numpy().tobytes()
         results.append(
             result | {"log_posteriors": _half_floats(log), "embedding": _embedding(list(means), pieces)}
@@ -188,8 +190,15 @@ def recognise(clips: Sequence[Clip], pretrained: Pretrained, cache: Cache, worke
     ]
 
 
-def transcribe(clips: Sequence[Clip], pretrained: Pretrained, cache: Cache, workers: Workers) -> list[str]:
-    """Whisper's greedy transcripts. Its errors are fluent, unlike a CTC model's, and training needs both."""
-    whisper, n_draws = (pretrained.whisper, N_DRAWS) if pretrained.whisper else (resolve(STAND_IN, None), 0)
-    results = _whisper_results(clips, whisper, pretrained.language, n_draws, cache, workers)
+def transcribe(
+    clips: Sequence[Clip], heard: list[Result], pretrained: Pretrained, cache: Cache, workers: Workers
+) -> list[str]:
+    """Whisper's greedy transcripts, taken from what was `heard` if it listens.
+
+    Its errors are fluent, unlike a CTC model's, and training needs both.
+    """
+    if pretrained.whisper:
+        results = [each.get("whisper", each) for each in heard]
+    else:
+        results = _whisper_results(clips, resolve(STAND_IN, None), pretrained.language, 0, cache, workers)
     return [result["texts"][0] if "texts" in result else "" for result in results]

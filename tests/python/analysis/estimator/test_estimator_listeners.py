@@ -68,6 +68,19 @@ def test_word_pieces_are_scored_and_drawn_by_their_probabilities(parakeet):
     assert {text: n / 20_000 for text, n in drawn.items()} == pytest.approx(expected, abs=0.01)
 
 
+def test_a_large_alphabet_is_kept_whole(tmp_path):
+    letters = "abcdefghijklmnopqrstuvwxyzäöüßéèàç"
+    checkpoint = resolve(tiny_models.ctc(tmp_path / "ctc", letters=letters), None)
+    pretrained = Pretrained(checkpoint, None, LanguageModel("unused", ""), "de")
+    with Cache(tmp_path / "cache") as cache:
+        [result] = recognisers.recognise(
+            [tiny_models.clip_of(tiny_models.sound(1))], pretrained, cache, Workers()
+        )
+    kept = Posteriors(result["ctc"], vocabulary(checkpoint, None)).kept
+    assert kept.shape[1] > len(letters) > recognisers.PIECES_KEPT
+    np.testing.assert_allclose(np.exp(kept).sum(1), 1, atol=0.01)
+
+
 def test_a_tie_goes_to_the_first_token_as_in_the_models_own_decoding(parakeet):
     pieces = vocabulary(parakeet, None)
     tied, tokens = np.log([0.5, 0.5]).astype(np.float16), np.int32([pieces.blank, pieces.ids[" ba"]])

@@ -19,7 +19,6 @@ LIBRARY = EnglishTextNormalizer(compat="whisper")
 PEER = TransformersNormalizer(LIBRARY.standardize_spellings.mapping)
 
 
-
 def whisper(text):
     return normalize(text, "whisper", "en")
 
