@@ -56,6 +56,10 @@ class Rows:
         """Of the marks, from the middle of their row."""
         return "0" if self.left else f"(({self.height} - {_STRIP}) / 2 - 4)"
 
+    def fitted(self, x: Spec) -> Spec:
+        """With no room on the left, a centred axis title would stick out there and shrink the whole chart."""
+        return x if self.left else x | {"axis": x["axis"] | {"titleAnchor": "start"}}
+
     def mark(self, mark: Spec, **encoding: Spec) -> Spec:
         return {"mark": {**mark, "yOffset": {"expr": self.offset}}, "encoding": {"y": Y, **encoding}}
 

@@ -16,7 +16,6 @@ SERIES = ["#3d4b5f", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#97a1ae"]  # n
 WIDE, MEDIUM, HALF, NARROW = 940, 620, 450, 340
 LINE_HEIGHT = 15
 
-_SHORT_AXIS = 200
 _TEXT = {"labelFontSize": 12, "labelColor": MUTED, "titleFontSize": 12, "titleColor": MUTED}
 CONFIG = {
     "font": "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Arial, 'Liberation Sans', sans-serif",
@@ -109,8 +108,6 @@ def worse_and_better(ends: int | None = None, *, is_tight: bool = False) -> list
 def _axis(field: str, width: int, grid: bool, labels: str) -> Spec:
     axis = {
         "title": {"signal": "axis_title"},
-        # Centred under a short axis, it would stick out on the left and shrink the whole chart.
-        "titleAnchor": "start" if width < _SHORT_AXIS else "middle",
         "labelExpr": labels,
         "grid": grid,
         "tickCount": 1 + width // 70,

@@ -28,7 +28,7 @@ _SPOKEN = {"field": "spoken"}
 def findings(narrow: bool, total: int = WIDE) -> Spec:
     """Rows: label, figure, figure_note, difference, low, high, is_confirmed."""
     rows = Rows(NARROW, 0, 150) if narrow else Rows(total, 2 * total // 5, 170, least_height=44)
-    x = change_axis("difference", rows.width, grid=not narrow)
+    x = rows.fitted(change_axis("difference", rows.width, grid=not narrow))
     line = {"opacity": {"expr": "datum.is_confirmed ? 1 : 0.4"}, "aria": False}
     span = {"x": {**x, "field": "from"}, "x2": {"field": "to"}, "color": BY_DIRECTION}
     marks = [rows.zero_line(), rows.mark({"type": "bar", "size": 4, "cornerRadius": 2, **line}, **span)]
@@ -76,7 +76,7 @@ def scores(narrow: bool) -> Spec:
 def dumbbell(narrow: bool) -> Spec:
     """Rows: label, label_note, before, after. Parameters: before_name, after_name."""
     rows = Rows(NARROW, 0, 150, has_notes=True) if narrow else Rows(HALF, 160, 150, has_notes=True)
-    x = value_axis("after", rows.width, grid=not narrow)
+    x = rows.fitted(value_axis("after", rows.width, grid=not narrow))
     link = {"type": "bar", "size": 3, "opacity": 0.35, "aria": False}
     marks = [
         rows.mark(link, x={**x, "field": "before"}, x2={"field": "after"}, color=BY_DIRECTION),
