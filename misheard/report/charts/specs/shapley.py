@@ -64,6 +64,9 @@ def global_bars(narrow: bool) -> Spec:
     """Rows: series, item (a number), label, shapley. The items that matter most in any series are drawn."""
     left = 150 if narrow else 195
     width = (NARROW if narrow else HALF) - left - 10
+    x = change_axis("shapley", width)
+    if narrow:  # centred, the title would stick out on the right and shrink the whole chart
+        x["axis"]["titleAnchor"] = "end"
     y = {"field": "place", "type": "ordinal", "axis": None, "scale": {"paddingInner": 0.3}}
     in_order = {"field": "series", "type": "nominal", "sort": {"field": "row", "op": "min"}}
     legend = {
@@ -100,7 +103,7 @@ def global_bars(narrow: bool) -> Spec:
                 "encoding": {
                     "y": y,
                     "yOffset": in_order,
-                    "x": {**change_axis("shapley", width), "stack": None},
+                    "x": {**x, "stack": None},
                     "color": {**in_order, "scale": {"range": SERIES}, "legend": legend},
                     "description": {"field": "spoken"},
                 },
