@@ -53,7 +53,7 @@ class Corpus:
     @classmethod
     def draw(
         cls, random: np.random.Generator, n: int, n_speakers: int | None, unequal: bool = False
-    ) -> "Corpus":
+    ) -> Corpus:
         speakers = np.arange(n)
         if n_speakers:
             weights = 1 / np.arange(1, n_speakers + 1) if unequal else np.ones(n_speakers)
@@ -63,7 +63,7 @@ class Corpus:
             speakers, values | {name: random.choice(len(p), n, p=p) for name, p in OF_UTTERANCES.items()}
         )
 
-    def with_numbers(self, random: np.random.Generator, names: tuple[str, ...] = NUMERIC) -> "Corpus":
+    def with_numbers(self, random: np.random.Generator, names: tuple[str, ...] = NUMERIC) -> Corpus:
         """These attributes become terciles of a skewed measurement."""
         numbers = {name: random.gamma(3, 4, len(self)).round(2) for name in names}
         bins = {

@@ -114,7 +114,7 @@ def _has_writer(path: Path) -> bool:
                 import fcntl
 
                 fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         return True
     return False
 

@@ -26,7 +26,7 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
 
 
 def _bit_sets(keys: pa.Array, item_counts: pa.Array, widths: pa.Array) -> pa.Array:
-    found = map(item_bit_sets, map(_matrix, keys), item_counts.to_pylist(), widths.to_pylist())
+    found = map(item_bit_sets, map(_matrix, keys), item_counts.to_pylist(), widths.to_pylist(), strict=True)
     return _as_lists([*map(_as_blobs, found)])
 
 
@@ -51,7 +51,9 @@ def _matrix(rows: pa.ListScalar) -> np.ndarray:
 
 def _estimate(samples: pa.Array, min_counts: pa.Array, max_lengths: pa.Array) -> pa.Array:
     tables = map(_matrix, samples)
-    return pa.array(map(estimated_subgroups, tables, min_counts.to_pylist(), max_lengths.to_pylist()))
+    return pa.array(
+        map(estimated_subgroups, tables, min_counts.to_pylist(), max_lengths.to_pylist(), strict=True)
+    )
 
 
 def _local(subgroups: pa.Array, parents: pa.Array, indexes: pa.Array, values: pa.Array) -> pa.Array:

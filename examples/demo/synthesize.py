@@ -54,7 +54,7 @@ class Voice:
     shift: float
 
     @classmethod
-    def numbered(cls, number: int) -> "Voice":
+    def numbered(cls, number: int) -> Voice:
         """Three voices in four come from flite, and the rest from espeak-ng."""
         size = list(VOICE_SIZES)[number % 3]
         shift = np.random.default_rng(number).uniform(*VOICE_SIZES[size])

@@ -4,10 +4,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, Literal, Protocol, Self, TypeVar
+from typing import Any, Literal, Protocol, Self
 
-Batch = TypeVar("Batch")
-Result = TypeVar("Result")
 Load = Literal["light", "heavy", "model"]
 
 _SECONDS_BEFORE_POOL = 0.5  # about what it costs to start one
@@ -40,7 +38,7 @@ class Workers:
         if backend is not None:
             backend.close()
 
-    def map(
+    def map[Batch, Result](
         self, function: Callable[[Batch], Result], batches: Iterable[Batch], load: Load = "light"
     ) -> Iterator[Result]:
         """Yield each batch's result, in order. The function and the batches must be picklable.
@@ -55,7 +53,7 @@ class Workers:
             return self._here_then_on_pool(function, iter(batches))
         return map(function, batches)
 
-    def _here_then_on_pool(
+    def _here_then_on_pool[Batch, Result](
         self, function: Callable[[Batch], Result], batches: Iterator[Batch]
     ) -> Iterator[Result]:
         spent = 0.0
@@ -85,7 +83,7 @@ class Workers:
         return self._backend
 
 
-def _in_order(
+def _in_order[Batch, Result](
     backend: Backend, function: Callable[[Batch], Result], batches: Iterable[Batch], load: Load
 ) -> Iterator[Result]:
     in_flight: deque[Any] = deque()

@@ -4,13 +4,11 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Protocol
+from typing import Concatenate, Protocol
 
 from misheard.queries.marts import Marts
 from misheard.report import charts
 from misheard.report.charts.chart import Chart
-
-P = ParamSpec("P")
 
 _ARGUMENTS = {
     "model": "a model's name. It may be left out where the study has only one",
@@ -32,9 +30,9 @@ class _HasPath(Protocol):
     path: Path
 
 
-def _method(draw: Callable[Concatenate[Marts, P], Chart]) -> Callable[Concatenate["Charts", P], Chart]:
+def _method[**P](draw: Callable[Concatenate[Marts, P], Chart]) -> Callable[Concatenate[Charts, P], Chart]:
     @wraps(draw)
-    def method(self: "Charts", /, *arguments: P.args, **options: P.kwargs) -> Chart:
+    def method(self: Charts, /, *arguments: P.args, **options: P.kwargs) -> Chart:
         with Marts(self._warehouse.path) as marts:
             return draw(marts, *arguments, **options).with_ranges(marts.bins)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Set
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from misheard_ingest.study.loading import load_study, parse_study
 from misheard_ingest.study.settings import Study
 from misheard_ingest.study.sources import Utterances
 
-StudyLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | pd.DataFrame
+type StudyLike = str | os.PathLike[str] | Mapping[str, Any] | pd.DataFrame
 Section = dict[str, Any]
 
 _UTTERANCE_KEYS = Utterances.model_fields.keys() - {"path", "data"}

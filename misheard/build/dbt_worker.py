@@ -47,14 +47,14 @@ def main() -> None:
     print(json.dumps({"errors": errors}), file=reports)
 
 
-def _listen(folders: "queue.Queue[str]") -> None:
+def _listen(folders: queue.Queue[str]) -> None:
     """Standard input closes when the parent dies, however it dies."""
     for line in sys.stdin:
         folders.put(json.loads(line))
     os._exit(1)
 
 
-def _work(folders: "queue.Queue[str]", reports: IO[str]) -> list[str]:
+def _work(folders: queue.Queue[str], reports: IO[str]) -> list[str]:
     from mashumaro.config import BaseConfig
 
     BaseConfig.lazy_compilation = True  # or loading dbt writes code for classes that it never serialises

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 
 def build(
-    study: "Study | Path",
+    study: Study | Path,
     db: Path,
     *,
     scheduler: str | None = None,
     verbose: bool = False,
-    update: "EstimatorUpdate | None" = None,
-) -> "list[Note]":
+    update: EstimatorUpdate | None = None,
+) -> list[Note]:
     """Build the warehouse `db`, and return the caveats on `update`. On any failure, what was there stays."""
     # dbt starts first, and so this module imports the rest only once it has.
     with DbtProcess(verbose) as dbt, _ingested(study, db, scheduler, update) as (side, caveats):
@@ -28,7 +28,7 @@ def build(
     return caveats
 
 
-def ingest(study: "Study | Path", db: Path, *, scheduler: str | None = None) -> None:
+def ingest(study: Study | Path, db: Path, *, scheduler: str | None = None) -> None:
     """Write the raw tables alone, for a `dbt build` to follow."""
     with _ingested(study, db, scheduler, None):
         pass
@@ -36,8 +36,8 @@ def ingest(study: "Study | Path", db: Path, *, scheduler: str | None = None) -> 
 
 @contextmanager
 def _ingested(
-    study: "Study | Path", db: Path, scheduler: str | None, update: "EstimatorUpdate | None"
-) -> "Iterator[tuple[Path, list[Note]]]":
+    study: Study | Path, db: Path, scheduler: str | None, update: EstimatorUpdate | None
+) -> Iterator[tuple[Path, list[Note]]]:
     import pyarrow as pa
 
     from misheard.build.ownership import mark_raw_tables

@@ -37,7 +37,7 @@ class Manifest:
     def __init__(self, folder: Path) -> None:
         try:
             self._digests = dict(json.loads((folder / MANIFEST).read_bytes()))
-        except (FileNotFoundError, TypeError, ValueError):  # a damaged list proves nothing
+        except FileNotFoundError, TypeError, ValueError:  # a damaged list proves nothing
             self._digests = {}
 
     def vouches_for(self, path: Path) -> bool:

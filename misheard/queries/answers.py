@@ -23,7 +23,7 @@ class Weaknesses:
     watched: list[Row]
     n_subgroups: int
 
-    def first(self, n: int) -> "Weaknesses":
+    def first(self, n: int) -> Weaknesses:
         confirmed = self.confirmed[:n]
         return replace(self, confirmed=confirmed, leads=self.leads[: n - len(confirmed)])
 

@@ -45,7 +45,7 @@ class Causes:
 def of_models(marts: Marts, models: list[str]) -> dict[str, Causes]:
     queries = "from error_kinds where {wanted}", "from word_findings where {wanted} and is_significant"
     parts = (marts.rows_for(sql, ["model"], [(model,) for model in models]) for sql in queries)
-    return dict(zip(models, map(_of_model, *parts), strict=True))
+    return dict(zip(models, map(_of_model, *parts, strict=True), strict=True))
 
 
 def _of_model(kinds: list[Row], phrases: list[Row]) -> Causes:

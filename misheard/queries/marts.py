@@ -35,7 +35,7 @@ class Group(NamedTuple):
     label: str
 
     @classmethod
-    def listed(cls, row: Row) -> "Group":
+    def listed(cls, row: Row) -> Group:
         return cls(row["subgroup_id"], row["subgroup"])
 
 

@@ -27,7 +27,7 @@ class Speech:
     hypotheses: dict[str, list[str]]
     confidences: dict[str, list[float | None]] = field(default_factory=dict)
 
-    def take(self, rows: Indices) -> "Speech":
+    def take(self, rows: Indices) -> Speech:
         return Speech(
             [self.clips[row] for row in rows],
             {model: [texts[row] for row in rows] for model, texts in self.hypotheses.items()},
@@ -63,7 +63,7 @@ class Truth:
         errors, words, alignments = _counted(speech.hypotheses.values(), scores, normalizer)
         return cls(errors * known, words * known, alignments, references, labels)
 
-    def take(self, rows: Indices) -> "Truth":
+    def take(self, rows: Indices) -> Truth:
         labels = {task: [values[row] for row in rows] for task, values in self.labels.items()}
         alignments, references = (
             [self.alignments[row] for row in rows],
@@ -71,7 +71,7 @@ class Truth:
         )
         return Truth(self.errors[rows], self.words[rows], alignments, references, labels)
 
-    def joined_by(self, hypotheses: list[list[str]], normalizer: str, workers: Workers) -> "Truth":
+    def joined_by(self, hypotheses: list[list[str]], normalizer: str, workers: Workers) -> Truth:
         """With more models, each a list of its hypotheses."""
         from misheard_ingest.scoring import score
 
@@ -115,7 +115,7 @@ def _counted(
             for text, scored, steps in rows
         ]
 
-    alignments = list(map(list, zip(*map(aligned, hypotheses, scores), strict=True)))
+    alignments = list(map(list, zip(*map(aligned, hypotheses, scores, strict=True), strict=True)))
     return counts("substitutions", "deletions", "insertions"), counts("reference_words"), alignments
 
 

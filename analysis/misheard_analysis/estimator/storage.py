@@ -61,7 +61,7 @@ def describe(path: Path) -> dict[str, Any]:
     try:
         description: dict[str, Any] = json.loads(path.read_bytes())
         is_newer = description["format_version"] > FORMAT_VERSION
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise damaged(path) from None
     if is_newer:
         raise InputError(
@@ -79,7 +79,7 @@ def load(path: Path) -> tuple[dict[str, Any], Tensors]:
     description = describe(path)
     try:
         data = _weights_path(path, description["weights"]).read_bytes()
-    except (OSError, KeyError, ValueError):
+    except OSError, KeyError, ValueError:
         raise damaged(path) from None
     if xxhash.xxh3_64_hexdigest(data) != description["weights"]:
         raise damaged(path)

@@ -50,7 +50,7 @@ class Groups:
         return self.rows[self.starts[group] : self.starts[group + 1]]
 
     @cached_property
-    def by_unit(self) -> list[tuple["Groups", "Groups"]]:
+    def by_unit(self) -> list[tuple[Groups, Groups]]:
         """For each of the sample's units, these groups split by unit, and by unit and speaker."""
         group_of_row = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
         splits = []
@@ -130,7 +130,7 @@ def whole_set(sample: Sample) -> Groups:
 def by_item(sample: Sample, columns: list[np.ndarray]) -> tuple[np.ndarray, Groups]:
     """Some attributes' item ids, and the group of each."""
     orders = [np.argsort(column, kind="stable") for column in columns]
-    item_ids = np.concatenate([*map(np.take, columns, orders)])
+    item_ids = np.concatenate([*map(np.take, columns, orders, strict=True)])
     starts = run_starts(item_ids)
     return item_ids[starts[:-1]].astype(np.int32), Groups(sample, np.concatenate(orders), starts)
 

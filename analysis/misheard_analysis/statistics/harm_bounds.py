@@ -48,7 +48,7 @@ def _most_harm(estimates: Estimates, new: Series, old: Series) -> np.ndarray:
     harms = new_rate - shares * old_rate
 
     def variances(of: Groups) -> np.ndarray:
-        squares, products, old_squares = map(of.pull_products, (new, new, old), (new, old, old))
+        squares, products, old_squares = map(of.pull_products, (new, new, old), (new, old, old), strict=True)
         return np.asarray(np.maximum(squares - 2 * shares * products + shares**2 * old_squares, 0))
 
     of_whole = variances(whole)

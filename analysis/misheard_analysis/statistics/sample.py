@@ -54,7 +54,7 @@ class Sample(Blocks):
     original_rows: np.ndarray
 
     @classmethod
-    def arrange(cls, given: Utterances, n_subgroups: int) -> "Sample":
+    def arrange(cls, given: Utterances, n_subgroups: int) -> Sample:
         """The keys alone decide the order."""
         n_blocks = min(max(_SUBGROUP_BLOCKS // n_subgroups, MIN_BLOCKS), MAX_POOLS)
         order, sizes, pools = _deal(given.speaker_keys, given.utterance_keys, n_blocks)

@@ -213,4 +213,4 @@ def padded_items(subgroups: DuckDBPyRelation) -> np.ndarray:
     lengths = pc.list_value_length(table["item_ids"]).to_numpy()
     padded = np.zeros((len(lengths), max(1, lengths.max())), np.int32)
     padded[np.arange(padded.shape[1]) < lengths[:, None]] = pc.list_flatten(table["item_ids"]).to_numpy()
-    return padded[np.argsort(table["subgroup_index"].to_numpy())]
+    return np.asarray(padded[np.argsort(table["subgroup_index"].to_numpy())])

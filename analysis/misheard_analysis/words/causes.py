@@ -59,7 +59,7 @@ class _Model:
 
     def kind_rows(self) -> Iterator[Row]:
         for kind in Kind:
-            row = self._counts(np.flatnonzero(self._kinds == kind)) | {"kind": kind.name.lower()}
+            row: Row = self._counts(np.flatnonzero(self._kinds == kind)) | {"kind": kind.name.lower()}
             if row["n_errors"] and kind == Kind.PUNCTUATION:
                 [(row["example"], n)] = self._dictated.most_common(1)
                 row["example_share"] = n / self._dictated.total()

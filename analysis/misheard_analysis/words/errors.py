@@ -17,7 +17,7 @@ class Texts:
     starts: np.ndarray
 
     @classmethod
-    def of(cls, lists: pa.Array) -> "Texts":
+    def of(cls, lists: pa.Array) -> Texts:
         return cls(lists.values.to_numpy(), lists.offsets.to_numpy())
 
     @property
@@ -55,7 +55,7 @@ class Errors:
         hypotheses: pa.ChunkedArray,
         alignments: pa.ChunkedArray,
         vocabulary: Vocabulary,
-    ) -> "Errors":
+    ) -> Errors:
         letters, starts = bytes_of(alignments)
         steps = np.flatnonzero(letters != ord("C"))
         utterance = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(steps.searchsorted(starts)))

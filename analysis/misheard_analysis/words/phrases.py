@@ -27,7 +27,7 @@ class WrongWords:
     has_next: np.ndarray
 
     @classmethod
-    def of(cls, errors: Errors, side: Side, among: np.ndarray) -> "WrongWords":
+    def of(cls, errors: Errors, side: Side, among: np.ndarray) -> WrongWords:
         words, is_absent = (
             (errors.said, errors.is_insertion) if side == "missed" else (errors.heard, errors.is_deletion)
         )

@@ -52,7 +52,7 @@ class Votes:
     has_say: np.ndarray
 
     @classmethod
-    def of(cls, study: Transcripts, model_id: int) -> "Votes":
+    def of(cls, study: Transcripts, model_id: int) -> Votes:
         counts = "not is_empty and not is_runaway and scored_reference is null"
         errors, [has_say] = study.errors(model_id, counts)
         utterance = errors.utterance

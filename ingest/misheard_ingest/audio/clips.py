@@ -27,7 +27,7 @@ class AudioError(Exception):
         self.reason = reason
 
     @classmethod
-    def from_os_error(cls, error: OSError) -> "AudioError":
+    def from_os_error(cls, error: OSError) -> AudioError:
         return cls(ABSENT if isinstance(error, FileNotFoundError | NotADirectoryError) else UNREADABLE)
 
 

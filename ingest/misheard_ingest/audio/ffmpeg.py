@@ -28,7 +28,7 @@ class PacketRecording:
     def __init__(self, file: BinaryIO) -> None:
         try:
             self._container = av.open(file, "r", container_options=_ONLY_THIS_FILE)
-        except (av.FFmpegError, ValueError):
+        except av.FFmpegError, ValueError:
             raise AudioError(UNKNOWN_FORMAT) from None
         if not self._container.streams.audio or self._container.streams.audio[0].codec_context is None:
             raise AudioError(UNKNOWN_FORMAT)
@@ -60,8 +60,8 @@ class PacketRecording:
                 if not parts:
                     offset = self._position(frame)
                 try:
-                    parts += [each.to_ndarray() for each in as_floats.resample(frame)]
-                except (av.FFmpegError, ValueError):  # the rate or the channels change on the way
+                    parts += [np.asarray(each.to_ndarray(), np.float32) for each in as_floats.resample(frame)]
+                except av.FFmpegError, ValueError:  # the rate or the channels change on the way
                     raise AudioError(DAMAGED) from None
         # Where files were joined, the tags between them cost a packet.
         if not parts or offset > first or n_lost > 1 + len(wanted) / 100:

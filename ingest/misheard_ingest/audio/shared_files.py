@@ -8,7 +8,7 @@ from pathlib import Path
 
 from misheard_ingest.audio.clips import Clip
 from misheard_ingest.errors import InputError
-from misheard_ingest.workers import Batch, Load, Result, Workers
+from misheard_ingest.workers import Load, Workers
 
 
 def absolute(clip: Clip) -> Clip:
@@ -18,7 +18,7 @@ def absolute(clip: Clip) -> Clip:
     return replace(clip, path=str(Path(clip.path).absolute()))
 
 
-def map_over_files(
+def map_over_files[Batch, Result](
     workers: Workers, function: Callable[[Batch], Result], work: Iterable[tuple[Batch, list[str]]], load: Load
 ) -> Iterator[Result]:
     """`Workers.map` over batches that come with the paths they read.
@@ -31,7 +31,9 @@ def map_over_files(
     return workers.map(partial(_check_and_run, function), sized, load)
 
 
-def _check_and_run(function: Callable[[Batch], Result], work: tuple[Batch, dict[str, int | None]]) -> Result:
+def _check_and_run[Batch, Result](
+    function: Callable[[Batch], Result], work: tuple[Batch, dict[str, int | None]]
+) -> Result:
     batch, sizes = work
     for path, size in sizes.items():
         if size is not None and (found := _readable_size(path)) != size:

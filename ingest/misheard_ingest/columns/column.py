@@ -115,19 +115,19 @@ class Column:
         values = list(self.counts)[:_COMPARED_ROWS]
         return _mean(pattern.fullmatch(value) is not None for value in values) >= 0.9
 
-    def pairs(self, other: "Column") -> list[tuple[str, str]]:
+    def pairs(self, other: Column) -> list[tuple[str, str]]:
         """The cells of rows where both are filled, in lower case."""
         return [(a, b) for a, b in zip(self.folded, other.folded, strict=True) if a and b]
 
-    def likeness(self, other: "Column") -> float:
+    def likeness(self, other: Column) -> float:
         """Percent of characters in common, row by row. Unrelated sentences share about 35."""
         return _mean(fuzz.ratio(a[:500], b[:500]) for a, b in self.pairs(other)[:_COMPARED_ROWS])
 
-    def resembles(self, other: "Column") -> bool:
+    def resembles(self, other: Column) -> bool:
         """Whether both are texts, and row by row nearly the same."""
         return min(self.mean_words, other.mean_words) >= 1.5 and self.likeness(other) >= _ALIKE
 
-    def follows(self, other: "Column") -> bool:
+    def follows(self, other: Column) -> bool:
         """Whether a row's text is more like the other's in that row than in the next, as transcripts are."""
         pairs = [(_speech(a), _speech(b)) for a, b in self.pairs(other)[:_COMPARED_ROWS]]
         lengths = sorted(sum(len(pair[side]) for pair in pairs) for side in (0, 1))
@@ -137,12 +137,12 @@ class Column:
         next_row = _mean(fuzz.ratio(a, b) for (a, _), (_, b) in pairwise(pairs))
         return self.resembles(other) or own_row >= next_row + _BEYOND_CHANCE
 
-    def has_the_words_of(self, other: "Column") -> bool:
+    def has_the_words_of(self, other: Column) -> bool:
         """Whether it is the other's text but for case, spacing and punctuation."""
         pairs = self.pairs(other)
         return bool(pairs) and all(_NOT_LETTERS.sub("", a) == _NOT_LETTERS.sub("", b) for a, b in pairs)
 
-    def determines(self, other: "Column") -> bool | None:
+    def determines(self, other: Column) -> bool | None:
         """Whether rows that agree here agree there, bar a few slips. None where too few rows can tell."""
         first: dict[str, str] = {}
         agreements = []

@@ -59,7 +59,7 @@ def _written(text: str, reference: str | None) -> list[Entity]:
     if text[0] in "[{(":
         try:
             value = parsed(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
             pass
         else:
             return entities_in(value, reference)
@@ -85,7 +85,7 @@ def _of_entry(entry: Any, reference: str | None) -> list[Entity]:
     if isinstance(entry, str) and entry.startswith(("[", "{")):  # JSON of mixed types is held as text
         try:
             entry = parsed(entry)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
             raise ShapeError from None
     match entry:
         case str():

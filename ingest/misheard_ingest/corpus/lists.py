@@ -108,7 +108,7 @@ def _written_lists(texts: pa.ChunkedArray) -> list[list[Any] | None] | None:
             return None
     try:
         rows = [parsed(text) if text else None for text in texts.to_pylist()]
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
         return None
     return rows if any(rows) and all(row is None or isinstance(row, list) for row in rows) else None
 

@@ -46,7 +46,7 @@ class Output:
     whole: WholeOutput | None = None
     """Transcripts of whole recordings. `hypothesis` is then blank, until scoring shares them out."""
 
-    def filter(self, keep: np.ndarray) -> "Output":
+    def filter(self, keep: np.ndarray) -> Output:
         return replace(
             self,
             columns={name: values.filter(keep) for name, values in self.columns.items()},

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +18,7 @@ from misheard_ingest.readers import read_source
 from misheard_ingest.runtime.cache import Cache, default_folder
 from misheard_ingest.workers import Workers
 
-Values: TypeAlias = pa.ChunkedArray | None
+type Values = pa.ChunkedArray | None
 
 
 class Pool:

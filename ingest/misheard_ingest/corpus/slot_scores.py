@@ -70,12 +70,15 @@ def _plain(value: str) -> str:
 
 
 def _scores(truth: list[list[Slot]], predicted: list[list[Slot]], is_covered: np.ndarray) -> SlotScores:
-    pairs = list(map(paired, truth, predicted))
+    pairs = list(map(paired, truth, predicted, strict=True))
     counts = Counter(
         (a and a.type, b and b.type, a == b) for row in compress(pairs, is_covered) for a, b in row
     )
     rows = [dict(zip(_PAIR_COLUMNS, (*key, n), strict=True)) for key, n in counts.items()]
     return SlotScores(
-        {"slot_f1": list(map(exact_terms, pairs)), "slu_f1": list(map(graded_terms, truth, predicted))},
+        {
+            "slot_f1": list(map(exact_terms, pairs)),
+            "slu_f1": list(map(graded_terms, truth, predicted, strict=True)),
+        },
         rows,
     )

@@ -159,7 +159,7 @@ def _joined(pieces: dict[str, list[Any]], turns: list[list[int]]) -> dict[str, p
             )
             columns[role] = pa.array(times, pa.float64())
     if any(pieces.get("entities", ())):
-        columns["entities"] = pa.array(map(_spans, cells("text"), cells("entities")), ENTITIES)
+        columns["entities"] = pa.array(map(_spans, cells("text"), cells("entities"), strict=True), ENTITIES)
     return columns
 
 

@@ -94,7 +94,7 @@ def _described(name: str, revision: str, config_path: Path, family: Family | Non
     try:
         config = json.loads(config_path.read_bytes())
         architecture = str((config.get("architectures") or ["unnamed"])[0])
-    except (OSError, ValueError, AttributeError, LookupError, TypeError):
+    except OSError, ValueError, AttributeError, LookupError, TypeError:
         raise InputError(
             f"The model {name} has no readable config.json. Name a folder written by `save_pretrained`."
         ) from None

@@ -63,7 +63,7 @@ class Model:
         """Call the network. No config says how much input it needs, so silence is added if it fails."""
         try:
             return method(**self.inputs(samples), **options)
-        except (RuntimeError, ValueError):
+        except RuntimeError, ValueError:
             if len(samples) >= self.sample_rate:
                 raise
         return method(**self.inputs(np.pad(samples, (0, self.sample_rate - len(samples)))), **options)

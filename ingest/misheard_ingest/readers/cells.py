@@ -41,7 +41,7 @@ def text(column: pa.ChunkedArray) -> pa.ChunkedArray:
         column = pc.replace_substring_regex(column.cast(pa.string()), r" 00:00:00(\.0+)?$|\.0+$", "")
     try:
         column = column.cast(pa.string())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         raise CellError(None, f"holds {column.type}, not one value a row. Name another column.") from None
     lengths = pc.binary_length(column)
     if pc.min(lengths).as_py() == 0:

@@ -77,7 +77,7 @@ def _quoted(name: str) -> str:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["DuckDBPyConnection"]:
+def _opened(path: Path) -> Iterator[DuckDBPyConnection]:
     import duckdb
 
     try:
@@ -95,7 +95,7 @@ def _opened(path: Path) -> Iterator["DuckDBPyConnection"]:
         raise InputError(f"{shown(path)} cannot be read. DuckDB says: {str(error).splitlines()[0]}") from None
 
 
-def _connect(path: Path) -> "DuckDBPyConnection":
+def _connect(path: Path) -> DuckDBPyConnection:
     """A file that this process already holds, as a notebook does, opens only with the holder's settings."""
     import duckdb
 

@@ -23,7 +23,7 @@ def encoded_as(encoding: str | None) -> Iterator[None]:
     """Meanwhile, every text file is read in this encoding: a layout's files all share one."""
     try:
         "".encode(encoding or "utf-8")  # unlike a look-up, this refuses codecs that are not for text
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(
             f"{encoding!r} is not an encoding. Name one such as utf-8, utf-16, cp1252 or gb18030."
         ) from None

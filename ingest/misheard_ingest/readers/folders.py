@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from misheard_ingest.readers.files import visible
-
-Entry = TypeVar("Entry")
 
 DEEPEST = 4  # LibriSpeech/SUBSET/SPEAKER/CHAPTER/ and one more
 _FOLDERS_A_LEVEL = 50
@@ -26,7 +23,7 @@ def sampled_levels(folder: Path) -> Iterator[list[Path]]:
         entries = [entry for each in spread(list(subfolders), _FOLDERS_A_LEVEL) for entry in _some_of(each)]
 
 
-def spread(entries: Sequence[Entry], count: int) -> Sequence[Entry]:
+def spread[Entry](entries: Sequence[Entry], count: int) -> Sequence[Entry]:
     """About `count` entries, evenly spaced."""
     return entries[:: max(1, len(entries) // count)]
 

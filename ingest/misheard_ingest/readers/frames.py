@@ -79,7 +79,7 @@ def _array(column: pd.Series) -> pa.Array | pa.ChunkedArray:
             array = pa.array(column, from_pandas=True)
             if not isinstance(array.type, pa.BaseExtensionType):
                 return array.cast(pa.string()) if pa.types.is_large_string(array.type) else array
-        except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        except pa.ArrowException, OverflowError, TypeError, UnicodeError:
             pass  # a mix of types, or objects such as paths
     texts = column.astype(str) if column.dtype.kind == "M" else column.astype(object).map(_text)
     return pa.array(texts.to_numpy(object), pa.string(), mask=column.isna().to_numpy())

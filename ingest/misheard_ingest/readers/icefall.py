@@ -44,5 +44,5 @@ def _words(value: str) -> str | None:
         return value
     try:
         return " ".join(ast.literal_eval(value)).encode(errors="replace").decode()
-    except (ValueError, SyntaxError, TypeError, RecursionError):
+    except ValueError, SyntaxError, TypeError, RecursionError:
         return None

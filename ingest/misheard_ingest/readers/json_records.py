@@ -67,7 +67,7 @@ def _parse(text: str, path: Path, line: int) -> Any:
             f"{shown(path)}, line {line + error.lineno - 1}: not valid JSON at character {error.colno} "
             f"({error.msg}). Correct the line, or write the file again if it was cut short."
         ) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError(
             f"{shown(path)}, line {line}: a value is too deeply nested or too long to read."
         ) from None
@@ -86,7 +86,7 @@ def _read_uniform(path: Path) -> pa.Table | None:
             pyarrow.json.ParseOptions(explicit_schema=pa.schema([(key, pa.string()) for key in texts])),
         )
         table.validate(full=True)
-    except (pa.ArrowException, OSError, UnicodeError):
+    except pa.ArrowException, OSError, UnicodeError:
         return None
     table = flattened(table.select(list(dict.fromkeys(order + table.column_names))))
     return None if any(_is_altered(column) for column in table.columns) else table

@@ -30,7 +30,7 @@ def is_manifest(path: Path) -> bool:
         start = stream.read(_LONGEST_RECORD).lstrip("[ \t\r\n")
     try:
         record, _ = json.JSONDecoder().raw_decode(start)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     if not isinstance(record, dict) or "audio_filepath" in record:
         return False
@@ -55,7 +55,7 @@ def read(path: Path, wanted: Collection[str]) -> Source:
     for number, record in _numbered(path):
         try:
             utterances = list(_utterances(record, recordings))
-        except (LookupError, TypeError, AttributeError, OverflowError):
+        except LookupError, TypeError, AttributeError, OverflowError:
             raise InputError(
                 f"{name}, {unit} {number}: a cut or supervision needs an id, and numbers for start and "
                 "duration. Write the file again with Lhotse."

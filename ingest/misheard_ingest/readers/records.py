@@ -59,7 +59,7 @@ def _array(values: list[Any]) -> pa.Array:
     if len(kinds) <= 1 or kinds == {int, float}:
         try:
             return pa.array(values)
-        except (pa.ArrowException, OverflowError, UnicodeError):
+        except pa.ArrowException, OverflowError, UnicodeError:
             pass
     if list in kinds:
         lists = [value if value is None or isinstance(value, list) else [value] for value in values]

@@ -24,7 +24,7 @@ def recognise(source: Source, wanted: Collection[str]) -> Source | None:
         try:
             slots.append([_slot(entity, tokens) for entity in entities or ()])
             files += [str(recording["file"]) for recording in recordings]
-        except (LookupError, TypeError, AttributeError):
+        except LookupError, TypeError, AttributeError:
             raise InputError(
                 f"{source.place(row)}: in SLURP's format, each of `recordings` has a `file`, and each of "
                 "`entities` a `type` and a `span` of `tokens`. Correct the line."

@@ -49,13 +49,13 @@ class Source:
 
     An utterance is listed under each name that its recording goes by.
     """
-    parts: "tuple[Source, ...]" = ()
+    parts: tuple[Source, ...] = ()
     """The sources that were stacked to make this one, where their audio paths start in different folders."""
     omits: Callable[[str], bool] | None = None
     """Whether a column's nulls are keys that JSON records left out."""
     has_true_nulls: bool = False
     """Whether its format tells a null from an empty text, as CSV does not."""
-    pieces: "Source | None" = None
+    pieces: Source | None = None
     """The words or segments that were joined to make the rows."""
 
     def place(self, row: int) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rapidfuzz.distance import Levenshtein
 
@@ -32,7 +32,7 @@ def align(reference: list[str], hypothesis: list[str]) -> str:
     steps = []
     done = 0
     edits = Levenshtein.editops(reference, hypothesis, score_hint=_hint(len(reference), 5))
-    for operation, position, _ in edits.as_list():  # type: ignore[misc]
+    for operation, position, _ in cast("list[tuple[str, int, int]]", edits.as_list()):
         steps.append("C" * (position - done) + _LETTERS[operation])
         done = position + (operation != "insert")
     return "".join(steps) + "C" * (len(reference) - done)

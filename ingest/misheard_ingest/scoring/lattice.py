@@ -5,7 +5,6 @@ branches' rows. Time is the product of the two lengths, and memory their sum.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,11 +20,11 @@ class Piece:
 
 @dataclass(frozen=True)
 class Choice:
-    branches: list["Lattice"]
+    branches: list[Lattice]
 
 
-Lattice: TypeAlias = list[Piece | Choice]
-_Row: TypeAlias = NDArray[np.int32]
+type Lattice = list[Piece | Choice]
+type _Row = NDArray[np.int32]
 
 
 def closest_path(lattice: Lattice, hypothesis: list[str]) -> list[Piece]:

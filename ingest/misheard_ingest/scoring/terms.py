@@ -111,7 +111,7 @@ class _Side:
         """Equal for mentions that start with no correct word between them."""
         return self._alignment.rfind("C", 0, self.steps[mention.start])
 
-    def opposite(self, mention: Mention, other: "_Side") -> str:
+    def opposite(self, mention: Mention, other: _Side) -> str:
         """The other's words for a mention, with one more where it split a word in two."""
         stretch, letter = self._stretch(mention), self._absent
         start, stop = stretch.start, stretch.stop

@@ -1,9 +1,9 @@
 """Words that can be read aloud in more than one way."""
 
 from collections.abc import Callable, Iterable
-from typing import Self, TypeAlias
+from typing import Self
 
-Normalizer: TypeAlias = Callable[[str], list[str]]
+type Normalizer = Callable[[str], list[str]]
 
 _ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN = {"x" * (value // 10) + _ONES[value % 10]: value for value in range(1, 40)}

@@ -31,7 +31,7 @@ def load_study(path: Path) -> Study:
             f"{path}{line}: not valid YAML ({error.problem}). "
             "Indent with spaces (not tabs or no-break spaces), and quote names that hold punctuation."
         ) from None
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         settings = None
     if settings is None:
         raise InputError(f"{path} is not a study file. `misheard init {path}` writes one for a data file.")

@@ -36,7 +36,7 @@ class WatchedGroup(Section):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _label_alone(cls, entry: Any, parse: ModelWrapValidatorHandler["WatchedGroup"]) -> "WatchedGroup":
+    def _label_alone(cls, entry: Any, parse: ModelWrapValidatorHandler[WatchedGroup]) -> WatchedGroup:
         return parse({"subgroup": entry} if isinstance(entry, str) else entry)
 
     @field_validator("subgroup")

@@ -30,7 +30,7 @@ def _model(_context: click.Context, _parameter: click.Parameter, name: str | Non
     return str(Path(name).resolve()) if name and Path(name).is_dir() else name
 
 
-def _load(path: Path, db: Path) -> "Study":
+def _load(path: Path, db: Path) -> Study:
     from misheard.queries.connection import connect_to_warehouse
     from misheard_analysis.estimator.jobs.job import require_libraries
     from misheard_ingest.study.loading import load_study
@@ -44,7 +44,7 @@ def _load(path: Path, db: Path) -> "Study":
     return study.model_copy(update={"estimator": study.estimator or Estimator()})
 
 
-def _build(study: "Study", db: Path, scheduler: str | None, **update: Any) -> list[str]:
+def _build(study: Study, db: Path, scheduler: str | None, **update: Any) -> list[str]:
     """Returns the caveats on the estimates."""
     from misheard.build.pipeline import build
     from misheard_analysis.estimator.jobs.estimating import EstimatorUpdate

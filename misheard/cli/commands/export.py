@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--format", type=click.Choice(["parquet", "csv", "xlsx"]), default="parquet", show_default=True)
 @click.option("--mart", "names", metavar="NAME", multiple=True, help="Only this mart. Repeatable.")
 @click.option("--force", is_flag=True, help="Also replace other files, but never the study's own.")
-def export(db: Path, out: Path, format: "Format", names: tuple[str, ...], force: bool) -> None:
+def export(db: Path, out: Path, format: Format, names: tuple[str, ...], force: bool) -> None:
     """Write the marts as Parquet, CSV or Excel files, one file each.
 
     Text never becomes a formula. A mart too large for Excel is written whole, as CSV.

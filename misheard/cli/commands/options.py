@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from misheard.project import DEFAULT_DB
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 study_argument = click.argument("study", type=click.Path(path_type=Path))
 db_option = click.option(
@@ -28,14 +26,16 @@ scheduler_option = click.option(
 )
 
 
-def limit_option(help_text: str, default: int | None = None) -> Callable[[Command], Command]:
+def limit_option[Command: Callable[..., Any]](
+    help_text: str, default: int | None = None
+) -> Callable[[Command], Command]:
     kind = click.IntRange(1, 10**9)
     return click.option(
         "--limit", "-n", type=kind, metavar="N", default=default, show_default=True, help=help_text
     )
 
 
-def format_option(*others: str) -> Callable[[Command], Command]:
+def format_option[Command: Callable[..., Any]](*others: str) -> Callable[[Command], Command]:
     help_text = "markdown suits a pull request."
     return click.option(
         "--format", "output_format", type=click.Choice(["text", *others]), default="text", help=help_text

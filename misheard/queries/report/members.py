@@ -51,7 +51,7 @@ class Asked(NamedTuple):
     difference: float | None = None
 
     @classmethod
-    def about(cls, row: Row, question: Question, overall: float | None) -> "Asked":
+    def about(cls, row: Row, question: Question, overall: float | None) -> Asked:
         """Of a finding, or a row of `coverage`: items under min_support have no subgroup_id."""
         columns = ["subgroup_id"] if "subgroup_id" in row else ["attribute", "attribute_value"]
         group = () if row["subgroup"] == "(all)" else tuple(row[column] for column in columns)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report.question import Question, rows_of
 from misheard_analysis.statistics.significance import MIN_SPEAKERS
 from misheard_ingest.notes import counted
 
-T = TypeVar("T")
 _ROWS_AT_ONCE = 5_000_000
 _CHOSEN = """
     with chosen as (select unnest($1::text[]) as subgroup_id, generate_subscripts($1::text[], 1) - 1 as place)
@@ -109,7 +108,7 @@ def explanations(marts: Marts, wanted: list[tuple[Question, str]]) -> dict[tuple
     return found
 
 
-def in_batches(marts: Marts, groups: list[T]) -> list[list[T]]:
+def in_batches[T](marts: Marts, groups: list[T]) -> list[list[T]]:
     """Groups share a call of a stored macro, and so its planning and its scans."""
     size = max(1, _ROWS_AT_ONCE // marts.info["n_utterances"])
     return [groups[first : first + size] for first in range(0, len(groups), size)]

@@ -41,7 +41,7 @@ class Chart:
             "params": [{"name": name, "value": value} for name, value in parameters.items()],
         }
 
-    def with_ranges(self, bins: BinRanges) -> "Chart":
+    def with_ranges(self, bins: BinRanges) -> Chart:
         """The same chart, with each bin's range from `bins` after its name."""
         rows = [row | {"label": bins.shown(row["label"])} if "label" in row else row for row in self.rows]
         titles = {

@@ -41,7 +41,7 @@ def corpus(real_data):
     table["words"] = table.said.str.split().str.len()
     for name, model in {"old": OLD, "new": NEW}.items():
         table[f"{name}_text"] = read(f"{model}.tsv").prediction.map(normalize)
-        edits = map(jiwer.process_words, table.said, table[f"{name}_text"])
+        edits = map(jiwer.process_words, table.said, table[f"{name}_text"], strict=True)
         table[name] = [each.substitutions + each.deletions + each.insertions for each in edits]
     return table
 

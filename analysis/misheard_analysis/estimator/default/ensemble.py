@@ -76,7 +76,9 @@ class Ensemble:
     def learn(self, rows: head.Rows, truth: Truth, folds: Indices, typical: list[int]) -> None:
         """A calibration for any model is set by the `typical` columns."""
         alignments = (alignment for clip in truth.alignments for alignment in clip)
-        is_wrong = torch.tensor(np.concatenate(list(map(wrong_words, alignments, rows.n_words.tolist()))))
+        is_wrong = torch.tensor(
+            np.concatenate(list(map(wrong_words, alignments, rows.n_words.tolist(), strict=True)))
+        )
         errors, words = (torch.tensor(counts.ravel()).float() for counts in (truth.errors, truth.words))
         targets, n_models = head.Targets(errors, words, is_wrong.float()), truth.errors.shape[1]
         with progress("Training the estimator", N_FOLDS) as advance:

@@ -52,7 +52,7 @@ class Rows:
         shift = (self.n_words.cumsum(0) - self.n_words)[rows] - (counts.cumsum(0) - counts)
         return torch.arange(int(counts.sum())) + shift.repeat_interleave(counts)
 
-    def take(self, rows: Tensor) -> "Rows":
+    def take(self, rows: Tensor) -> Rows:
         return Rows(
             self.whole[rows], self.words[self.word_rows(rows)], self.n_words[rows], self.likely_words[rows]
         )

@@ -192,7 +192,7 @@ class DefaultEstimator:
                 depth=Depth(**saved["depth"]) if saved.get("depth") else None,
                 **{key: saved[key] for key in _PLAIN_FIELDS},
             )
-        except (KeyError, TypeError, RuntimeError):
+        except KeyError, TypeError, RuntimeError:
             raise storage.damaged(storage.path_of(folder, storage.DEFAULT)) from None
 
 

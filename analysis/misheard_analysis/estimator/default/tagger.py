@@ -54,7 +54,7 @@ def fit(components: Tensor, codes: Indices, n_classes: int) -> Tensor:
     weights[-1] = np.where(np.isin(np.arange(n_classes), present), 0, -30)
     if len(present) > 1:
         model = LogisticRegression(alpha=PENALTY, max_iter=1000).fit(
-            components[codes >= 0].numpy(), codes[codes >= 0]
+            components.numpy()[codes >= 0], codes[codes >= 0]
         )
         # With two classes it gives only the second one's weights.
         weights[:, present[-len(model.coef_) :]] = np.vstack([model.coef_.T, model.intercept_])

@@ -156,7 +156,7 @@ class Family:
             description = Description(**{key: saved[key] for key in Description.__dataclass_fields__})
             networks = _untrained(description)
             torch.nn.ModuleList(networks).load_state_dict(tensors)
-        except (KeyError, TypeError, RuntimeError):
+        except KeyError, TypeError, RuntimeError:
             raise storage.damaged(path) from None
         return cls(description, networks)
 

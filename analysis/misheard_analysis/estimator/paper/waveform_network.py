@@ -62,7 +62,7 @@ class _SignalBranch(nn.Module):
                 layers += _convolution(width, channels)
                 width = channels
         self.m18 = nn.Sequential(*layers)
-        self.m18.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.m18.to(memory_format=torch.channels_last)
         self.b2, self.b3, self.b4 = _dense(512, 512), _dense(512, 256), _dense(256, 128)
 
     def forward(self, signal: Tensor) -> dict[str, Tensor]:

@@ -91,8 +91,8 @@ class Posteriors:
 
     def __init__(self, heard: Result, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.kept = np.frombuffer(heard["log_posteriors"], np.float16).astype(np.float32)
-        self.kept = self.kept.reshape(heard["n_frames"], -1)
+        halves = np.frombuffer(heard["log_posteriors"], np.float16)
+        self.kept: NDArray[np.float32] = halves.astype(np.float32).reshape(heard["n_frames"], -1)
         if "tokens" in heard:
             self.kept_tokens = np.frombuffer(heard["tokens"], np.int32).reshape(self.kept.shape)
         else:

@@ -28,7 +28,7 @@ class Clusters:
         """Whether each utterance has the value of some one utterance of its cluster."""
         return np.asarray(self._any_one(values).take(self.codes) == values)
 
-    def split_by(self, speakers: "Clusters") -> "Clusters":
+    def split_by(self, speakers: Clusters) -> Clusters:
         """Each speaker's part of each cluster, as pools. A cluster of one speaker stays in its own pool."""
         others = speakers.codes - self._any_one(speakers.codes).take(self.codes)
         return Clusters((self.pools + _STRIDE * others) % MAX_POOLS)

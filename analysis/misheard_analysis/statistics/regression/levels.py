@@ -68,7 +68,7 @@ class Levels:
             self.codes.append(codes)
             self.group_of_item[own] = n_groups + groups
             groups_of_levels.append(n_groups + group_of_level)
-            n_groups += groups.max() + 1
+            n_groups += int(groups.max()) + 1
 
         self.sizes = [len(groups) for groups in groups_of_levels]
         self.attribute_of_level = np.repeat(np.arange(-1, len(attributes)), [1, *self.sizes])

@@ -127,7 +127,7 @@ class UnitMargins:
         whole, parts = self._whole, self._parts
         own = whole.variances(gaps, residuals) - parts.variances(gaps, residuals)
         usual = whole.noise(residuals).between * (whole.concentrations - parts.concentrations)
-        return whole.wider(np.maximum(own, 0), np.maximum(usual, 0), self._least_freedom) ** 2
+        return np.asarray(whole.wider(np.maximum(own, 0), np.maximum(usual, 0), self._least_freedom) ** 2)
 
 
 def _unfitted(pulls: np.ndarray, leverages: np.ndarray) -> np.ndarray:

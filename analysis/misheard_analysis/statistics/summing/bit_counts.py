@@ -25,7 +25,7 @@ class Families(NamedTuple):
     sizes: np.ndarray
     added: np.ndarray
 
-    def only(self, is_kept: np.ndarray) -> "Families":
+    def only(self, is_kept: np.ndarray) -> Families:
         return Families(self.parents[is_kept], self.sizes[is_kept], self.added[is_kept.repeat(self.sizes)])
 
 

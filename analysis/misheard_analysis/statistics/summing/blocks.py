@@ -39,7 +39,7 @@ class Blocks:
             np.float32 if self.has_only_counts and self.block_totals.max() < _EXACT_IN_FLOAT32 else np.float64
         )
 
-    def merged(self) -> "Blocks":
+    def merged(self) -> Blocks:
         """With like rows of a block as one, where the first rows show that far fewer would be left."""
         n_tried = min(len(self), _ROWS_TO_TRY)
         cost = 2 + 2 * len(self.measures)  # of a merged row, whose sums have more digits

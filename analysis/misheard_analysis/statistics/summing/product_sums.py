@@ -81,7 +81,7 @@ class _Rows:
             self.conditions[each + 1] for each in np.flatnonzero(np.bincount(subgroups.ravel())[1:]).tolist()
         ]
 
-    def _narrowed(self, rows: np.ndarray, subgroups: np.ndarray) -> "_Rows":
+    def _narrowed(self, rows: np.ndarray, subgroups: np.ndarray) -> _Rows:
         needed = {condition.column for condition in self._used_by(subgroups)}
         return replace(
             self,
@@ -90,7 +90,7 @@ class _Rows:
             block_starts=np.searchsorted(rows, self.block_starts),
         )
 
-    def _merged(self, subgroups: np.ndarray) -> "_Rows":
+    def _merged(self, subgroups: np.ndarray) -> _Rows:
         """One row for each block and combination of items, if that at least halves them."""
         spans: dict[int, tuple[int, int]] = {}
         for column, item, *_ in self._used_by(subgroups):

@@ -43,7 +43,7 @@ class Timeline:
             for name in ("reference", "other_references", "speaker", "audio_start", "audio_end")
         )
         texts = ([text or "", *filter(None, more or ())] for text, more in zip(first, others, strict=True))
-        return list(map(Turn, texts, *rest))
+        return list(map(Turn, texts, *rest, strict=True))
 
     @cached_property
     def attributes(self) -> dict[str, pa.ChunkedArray]:

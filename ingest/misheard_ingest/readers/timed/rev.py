@@ -104,7 +104,7 @@ def _classes(path: Path) -> dict[str, str] | None:
         return None
     try:
         return {id: str(tag["entity_type"]) for id, tag in json_records.load(file).items()}
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise InputError(
             f'{shown(file)} must give each id its class: {{"0": {{"entity_type": ...}}}}.'
         ) from None

@@ -77,7 +77,9 @@ def _starts(recordings: pa.ChunkedArray, starts: pa.ChunkedArray) -> pa.ChunkedA
 
 def piece_columns(source: Source, roles: dict[str, str]) -> dict[str, pa.ChunkedArray]:
     """The columns that have these roles, in the types of `core.SCHEMA`."""
-    values = {role: source.categories(roles[role]) for role in ("recording", "speaker") if role in roles}
+    values: dict[str, pa.ChunkedArray] = {
+        role: source.categories(roles[role]) for role in ("recording", "speaker") if role in roles
+    }
     values["text"] = source.categories(roles["text"]).fill_null("")
     values |= {role: _seconds(source, roles[role]) for role in ("start", "end") if role in roles}
     if "start" in roles and "end" not in roles and "duration" in roles:

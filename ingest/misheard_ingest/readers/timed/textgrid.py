@@ -60,7 +60,7 @@ def _tiers(path: Path) -> list[tuple[str, list[Piece]]]:
             )
             for tier in tiers
         ]
-    except (PraatioException, ValueError, LookupError, TypeError, AttributeError):
+    except PraatioException, ValueError, LookupError, TypeError, AttributeError:
         raise InputError(
             f"{shown(path)} is not a whole TextGrid. Save it again from Praat, as text."
         ) from None

@@ -29,7 +29,7 @@ def untangle(
             owners |= dict.fromkeys(taken, turn)
             spare -= taken
         moved = [sorted(position for position in owners if owners[position] == turn) for turn in pair]
-        alignments = list(map(aligned, pair, moved))
+        alignments = list(map(aligned, pair, moved, strict=True))
         if sum(map(n_errors, alignments)) < sum(n_errors(steps[turn]) for turn in pair):
             for turn, positions, alignment in zip(pair, moved, alignments, strict=True):
                 owned[turn], steps[turn] = positions, alignment

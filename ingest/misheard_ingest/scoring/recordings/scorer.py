@@ -56,7 +56,7 @@ class _Scorer:
         self._replaced = replacer(settings.replace)
         sample = " ".join(turn.references[0] for turn in recording.turns)[:_SAMPLE_CHARACTERS]
         self._language = recording.language or judged_language(sample, settings.normalizer, settings.usual)
-        self.references = list(map(self._reference, recording.rows, recording.turns))
+        self.references = list(map(self._reference, recording.rows, recording.turns, strict=True))
         self._said = [reference.first.words for reference in self.references]
         self._whole = self.references[0].with_words(list(chain.from_iterable(self._said)))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import regex
@@ -87,7 +88,7 @@ def _counterparts(words: list[str], others: list[str]) -> Indices:
     positions = np.arange(len(words))
     if words == others:
         return positions
-    blocks = Levenshtein.opcodes(words, others, score_hint=len(words) // 32).as_list()
+    blocks: list[Any] = Levenshtein.opcodes(words, others, score_hint=len(words) // 32).as_list()
     surplus = 0
     for kind, start, end, other_start, other_end in blocks:
         if kind == "insert":  # "twenty five" is "25": the word starts at "twenty"

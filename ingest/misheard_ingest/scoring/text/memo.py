@@ -1,21 +1,18 @@
 """A cache whose hits cost one dictionary look-up."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 _MAX_ENTRIES = 300_000
 _MAX_KEY_LENGTH = 60  # longer texts seldom recur
 
-_Result = TypeVar("_Result")
 
-
-class Memo(dict[str, _Result]):
+class Memo[Result](dict[str, Result]):
     """`memo[text]` is `function(text)`, in bounded memory."""
 
-    def __init__(self, function: Callable[[str], _Result]) -> None:
+    def __init__(self, function: Callable[[str], Result]) -> None:
         self._function = function
 
-    def __missing__(self, text: str) -> _Result:
+    def __missing__(self, text: str) -> Result:
         result = self._function(text)
         if len(text) <= _MAX_KEY_LENGTH:
             if len(self) >= _MAX_ENTRIES:

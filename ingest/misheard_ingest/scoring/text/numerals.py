@@ -196,7 +196,7 @@ def _spelled(number: str, language: str, purpose: str) -> list[str]:
 
 
 @functools.cache
-def _engines(language: str) -> list["RbnfEngine"]:
+def _engines(language: str) -> list[RbnfEngine]:
     from unicode_rbnf import RbnfEngine
 
     known = RbnfEngine.get_supported_languages()

@@ -149,7 +149,7 @@ class WhisperEnglish:
             text = _LONG_GAP.sub("  ", self._fillers.sub("", stream_safe(text)))
         try:
             return self._from_numbers(self._before_numbers(text))
-        except (AssertionError, ValueError):
+        except AssertionError, ValueError:
             # They fail on a number of over 4,300 digits, which a model stuck on "one one one" can write.
             words = text.split()
             if len(words) < 2:

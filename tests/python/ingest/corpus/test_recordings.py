@@ -71,7 +71,7 @@ def test_the_turns_errors_add_up_to_jiwers_for_the_recording(tmp_path, seed):
         assert sum(errors) == counts.substitutions + counts.deletions + counts.insertions
         assert " ".join(filter(None, heard)) == whole
         assert heard == normalized
-        alone = map(jiwer.process_words, said, heard)
+        alone = map(jiwer.process_words, said, heard, strict=True)
         assert list(errors) == [each.substitutions + each.deletions + each.insertions for each in alone]
     assert len(rows) == len(turns)
 

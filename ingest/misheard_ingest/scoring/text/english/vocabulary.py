@@ -139,7 +139,8 @@ def _contraction(word: str) -> list[str]:
         return [*words_of(word.removesuffix("'cause").replace("'", "")), also("because", "cause")]
     if ending is None or ending == word or word.count("'") > 3:
         return [word.replace("'", "")]
-    stem, meaning, others = word.removesuffix(ending), _ENDINGS[ending], _OTHER_MEANINGS.get(ending, ())
+    stem, meaning = word.removesuffix(ending), _ENDINGS[ending]
+    others: tuple[str, ...] = _OTHER_MEANINGS.get(ending, ())
     if ending == "'s" and stem not in _NEVER_OWNERS:
         stem = _american_spellings().get(stem, stem.replace("'", ""))
         return [Word.of(f"{stem}'s", (f"{stem}s", f"{stem} is", f"{stem} has"))]
