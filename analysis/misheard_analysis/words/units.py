@@ -40,5 +40,5 @@ class Units:
             members, counts = np.unique(unit[utterances], return_counts=True)
             squares = counts @ counts / n
             uneven = squares - 2 * counts @ shares[members] + n * sum_of_squared_shares
-            largest = max(largest, float(uneven), squares / _MAX_CLUMPS_PER_UNIT)
+            largest = max(largest, float(uneven), float(squares) / _MAX_CLUMPS_PER_UNIT)
         return largest
