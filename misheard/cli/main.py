@@ -103,6 +103,11 @@ def main() -> None:
       misheard run study.yml
       misheard compare old new
     """
-    # Imports make many objects and little garbage, and at exit the system takes all memory back.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    gc.set_threshold(50_000)  # imports make many objects and little garbage
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    """The system takes all memory back anyway. But triton, which torch loads, would list it all as leaked."""
+    if "torch" not in sys.modules:
+        gc.freeze()
