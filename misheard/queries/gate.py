@@ -77,6 +77,8 @@ class ReleaseCheck:
         return [f"It would pass at a tolerance of {self._size(rounded)}: --tolerance {rounded:g}."]
 
     def _data_needed(self) -> list[str]:
+        if absent := [row for row in self.blocking if row["harm"] is None]:
+            return [f"One of the two has no {wording.name(self.metric)} for {self._name(absent[0])}."]
         if unbounded := [row for row in self.blocking if row["harm_bound"] is None]:
             return [f"{self._name(unbounded[0])} has too few {self.unit}s to be judged at any tolerance."]
         if level := [row for row in self.blocking if row["further_speakers"] is None]:
