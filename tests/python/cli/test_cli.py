@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 import sys
-from subprocess import PIPE, Popen, check_output
+from subprocess import PIPE, STDOUT, Popen, check_output
 
 import click
 import pytest
@@ -150,6 +150,15 @@ def test_help_loads_no_heavy_library():
     loaded = set(check_output([sys.executable, "-c", script], text=True).split())
     assert "misheard.cli.commands.run" in loaded
     assert not loaded & {"dbt", "duckdb", "numpy", "pandas", "pyarrow", "pydantic", "torch"}
+
+
+def test_a_command_that_trains_ends_without_a_list_of_leaks():
+    script = """
+import misheard.cli.main as c, torch
+c.main.callback()
+torch.optim.AdamW([torch.zeros(1, requires_grad=True)])
+"""
+    assert check_output([sys.executable, "-c", script], text=True, stderr=STDOUT) == ""
 
 
 def test_the_reference_page_is_up_to_date():

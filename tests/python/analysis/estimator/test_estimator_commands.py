@@ -170,7 +170,8 @@ def test_out_of_its_depth_it_gives_no_figure_until_references_correct_it(trained
     assert "100% of the audio is harder" in printed and not re.search(r"\d\.\d+%", printed)
     assert query(db, "from model_performance").metric_value.isna().all() and query(db, "from findings").empty
     assert "old has no estimated WER, so its weaknesses are unknown" in printed and "too few" not in printed
-    assert command("check", *MODELS, "--db", db, status=3).startswith("INCONCLUSIVE")
+    checked = command("check", *MODELS, "--db", db, status=3)
+    assert checked.startswith("INCONCLUSIVE") and "has no estimated WER for the whole set" in checked
     assert "cannot be compared" in command("compare", *MODELS, "--db", db)
     command("report", "--db", db, "--out", tmp_path / "report.html")
 
