@@ -20,8 +20,9 @@ from pathlib import Path
 
 import jiwer
 import pyarrow as pa
+from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 from whisper_normalizer.basic import BasicTextNormalizer
-from whisper_normalizer.english import EnglishTextNormalizer
+from whisper_normalizer.english import EnglishSpellingNormalizer
 
 from benchmarks.real_data import REAL_DATA
 from misheard_ingest.scoring import score
@@ -143,9 +144,7 @@ def long_pair(words: int) -> Corpus:
 
 
 def with_jiwer(corpus: Corpus, normalizer: str, characters: bool = False) -> int:
-    english = EnglishTextNormalizer(compat="whisper")
-    for word in ("kinda", "sorta", "dunno", "cause"):  # rules that the library adds to OpenAI's
-        del english.replacers[rf"\b{word}\b"]
+    english = EnglishTextNormalizer(EnglishSpellingNormalizer().mapping)  # OpenAI's rules, as published
     normalize = {"basic": BasicTextNormalizer(preserve_marks=True), "none": str}.get(normalizer, english)
     references = [normalize(text) for text in corpus[0]]
     errors = 0
