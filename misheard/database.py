@@ -30,16 +30,20 @@ class Home(NamedTuple):
 def connect(path: Path, *, read_only: bool = True, name: str = "warehouse") -> duckdb.DuckDBPyConnection:
     """Attached, not opened by name: DuckDB would hand back the file that this process saw first."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    options = "read_only" if read_only else f"storage_version '{STORAGE_VERSION}'"
-    literal = str(path.absolute()).replace("'", "''")
     try:
-        connection.execute(f"attach '{literal}' as {quoted(name)} (type duckdb, {options})")
+        attach(connection, path, name=name, read_only=read_only)
         connection.execute(f"use {quoted(name, 'main')}")
         connection.execute("set enable_progress_bar = false")
     except duckdb.Error as error:
         connection.close()
         raise _why_not_opened(path, error) from None
     return connection
+
+
+def attach(connection: duckdb.DuckDBPyConnection, path: Path, *, name: str, read_only: bool) -> None:
+    options = "read_only" if read_only else f"storage_version '{STORAGE_VERSION}'"
+    literal = str(path.absolute()).replace("'", "''")
+    connection.execute(f"attach '{literal}' as {quoted(name)} (type duckdb, {options})")
 
 
 def find_homes(connection: duckdb.DuckDBPyConnection, path: Path) -> list[Home]:

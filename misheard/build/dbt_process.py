@@ -1,6 +1,6 @@
 """Runs dbt in a process of its own, which `dbt_worker` is the other end of.
 
-It starts at once, so dbt loads and parses while the files are being read. Ending the process frees the
+It starts at once, so dbt loads and sets itself up while the files are read. Ending the process frees the
 write lock that dbt keeps, and leaves a notebook's logging and working folder alone.
 """
 
@@ -12,6 +12,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Self, cast
 
 from misheard_ingest.errors import BuildError, InputError
@@ -26,10 +27,14 @@ class DbtProcess:
         # Settings meant for the user's other dbt projects must not redirect this one.
         environment = {key: value for key, value in os.environ.items() if not key.startswith("DBT_")}
         environment.pop("MISHEARD_DB", None)
+        environment["PYTHON_DOTENV_DISABLED"] = "1"  # or dbt would take such settings from a .env file
         environment["PYTHONWARNINGS"] = "ignore"  # or stopping dbt early prints one about its semaphores
+        environment["OPENBLAS_THREAD_TIMEOUT"] = "4"  # or its idle threads spin, on cores that ingest needs
         self._verbose = verbose
+        self._target = TemporaryDirectory(prefix="misheard-", ignore_cleanup_errors=True)
+        log_level = "info" if verbose else "none"
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "misheard.build.dbt_worker", *(["--verbose"] if verbose else [])],
+            [sys.executable, "-P", "-m", "misheard.build.dbt_worker", self._target.name, log_level],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
@@ -47,6 +52,7 @@ class DbtProcess:
         self._process.kill()
         with suppress(OSError, ValueError):
             self._process.communicate()
+        self._target.cleanup()
 
     def build(self, folder: Path) -> None:
         """Build every model, and run the build's own checks, on the warehouse in `folder`."""

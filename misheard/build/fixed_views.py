@@ -1,20 +1,30 @@
-"""Spares dbt the views and stored macros whose SQL is the same for every study.
+"""Spares dbt the views and stored macros that are the same for every study.
 
-dbt spends far longer on such a model than DuckDB does. So one build notes the SQL that dbt ran for each, and
-later builds leave them out of dbt's selection and run that SQL. Both classes are callbacks for dbt's events.
+dbt spends far longer on such a model than DuckDB does, and DuckDB copies one far faster than it makes one. So
+one build keeps them in a database of their own. Later builds copy them, and dbt leaves them out.
 """
 
-import threading
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import duckdb
 from dbt.adapters.factory import get_adapter_by_type
 
+from misheard.database import attach, connect, quoted
+from misheard.project import DEFAULT_DB
+
 TAG = "fixed_view"
+_VARYING_TAG = "columns_vary"  # a model's SQL may be the same for every study, and its columns not
 _MATERIALIZATIONS = ("replaced_view", "replaced_function")
+_WAREHOUSE = Path(DEFAULT_DB).stem  # as dbt names the database
+_FILE = Path("fixed_views.duckdb")  # beside the warehouse, in the working folder
 
 
 class ViewRecorder:
+    """A callback for dbt's events."""
+
     def __init__(self) -> None:
         self._study_dependent: set[str] = set()
 
@@ -23,61 +33,47 @@ class ViewRecorder:
         if event.info.name == "SQLQuery" and event.data.node_info.node_status == "compiling":
             self._study_dependent.add(event.data.node_info.unique_id)
 
-    def views(self, results: Any) -> dict[str, str]:
-        """Call it after a build that succeeded."""
-        return {
-            node.unique_id: f"create schema if not exists {node.schema};"
-            + Path(node.build_path).read_text(encoding="utf-8")
+    def fixed(self, results: Any) -> list[Any]:
+        """The nodes, out of a build that succeeded."""
+        return [
+            node
             for node in (result.node for result in results)
             if node.config.materialized in _MATERIALIZATIONS
-            and not (node.config.pre_hook or node.config.post_hook)
+            and not (node.config.pre_hook or node.config.post_hook or _VARYING_TAG in node.tags)
             and self._study_dependent.isdisjoint([node.unique_id, *(cte.id for cte in node.extra_ctes)])
-        }
+        ]
 
 
-class ViewMaker:
-    """Makes each view as soon as all that it reads is there, and so before dbt starts on what reads it."""
-
-    def __init__(self, manifest: Any, views: dict[str, str]) -> None:
-        self.errors: list[str] = []
-        self._views = views
-        self._waiting = {view: _inputs(manifest, view) for view in views}
-        self._built: set[str] = set()
-        self._lock = threading.Lock()
+def as_database(views: Collection[Any]) -> bytes | None:
+    """A file of the views alone. Their SQL names the database to make them in, but not the one they read."""
+    # The warehouse is whole by now, so a failure here, such as a full disk, only costs the next build time.
+    with suppress(duckdb.Error), connect(Path(DEFAULT_DB), name="built") as connection:
+        attach(connection, _FILE, name=_WAREHOUSE, read_only=False)
+        connection.execute("set fsync_mode = 'none'")
+        schemas = connection.execute("select schema_name from duckdb_schemas() where database_name = 'built'")
+        path = ",".join(quoted("built", schema) for (schema,) in schemas.fetchall())
+        connection.execute("set search_path = ?", [path])
         for view in views:
-            manifest.nodes[view].tags.append(TAG)
-            manifest.nodes[view].columns = {}  # which dbt would serialise twice, to no use
-
-    def __call__(self, event: Any) -> None:
-        if event.info.name not in ("NodeStart", "NodeFinished"):
-            return
-        with self._lock:
-            if event.data.node_info.node_status == "success":
-                self._built.add(event.data.node_info.unique_id)
-            statements = []
-            while ready := [view for view, inputs in self._waiting.items() if inputs <= self._built]:
-                for view in ready:
-                    del self._waiting[view]
-                    statements.append(self._views[view])
-                self._built.update(ready)
-            if statements:
-                self._run("\n".join(["begin;", *statements, "commit;"]))
-
-    def unmade(self) -> list[str]:
-        return list(self._waiting)
-
-    def _run(self, script: str) -> None:
-        try:
-            adapter: Any = get_adapter_by_type("duckdb")
-            with adapter.connection_named(TAG):
-                adapter.execute(script)
-        except Exception as error:  # dbt would wait for ever for a thread whose callback raised
-            self.errors.append(str(error))
+            connection.execute(f"create schema if not exists {_WAREHOUSE}.{view.schema}")
+            connection.execute(Path(view.build_path).read_text(encoding="utf-8"))
+        connection.execute(f"checkpoint {_WAREHOUSE}")
+        return _FILE.read_bytes()
+    return None
 
 
-def _inputs(manifest: Any, model: str) -> set[str]:
-    """The models that it reads, itself or through ephemeral ones."""
-    inputs: set[str] = set()
-    for parent in manifest.nodes.keys() & set(manifest.nodes[model].depends_on.nodes):
-        inputs |= _inputs(manifest, parent) if manifest.nodes[parent].is_ephemeral else {parent}
-    return inputs
+def leave_out(manifest: Any, views: Collection[str]) -> None:
+    for view in views:
+        manifest.nodes[view].tags.append(TAG)
+        manifest.nodes[view].columns = {}  # which dbt would serialise twice, to no use
+
+
+def copy_to_warehouse(database: bytes) -> None:
+    """A copy is not checked against the tables that it reads, so these need not be there yet."""
+    _FILE.write_bytes(database)
+    adapter: Any = get_adapter_by_type("duckdb")
+    with adapter.connection_named(TAG):
+        adapter.execute(f"""
+            attach '{_FILE}' as fixed (read_only);
+            copy from database fixed to {_WAREHOUSE} (schema);
+            detach fixed
+        """)

@@ -1,4 +1,4 @@
-"""What every study's build has in common, kept in the cache: the parsed project and its views' SQL.
+"""What every study's build has in common, kept in the cache: the parsed project and its fixed views.
 
 It holds nothing of any study. A file that is torn, or was made from other code, fails its digest.
 """
@@ -16,13 +16,15 @@ from misheard.project import PROJECT
 from misheard_ingest.runtime.cache import default_folder
 
 _PROJECT_PARTS = ("models", "macros", "tests/dbt", "profiles", "seeds", "snapshots", "dbt_packages")
-_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb")
+_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb", "duckdb")
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
 class Template(NamedTuple):
     manifest: bytes  # pickled before a build, which changes it
-    views: dict[str, str]  # by dbt's id
+    jinja: dict[tuple[str, str], bytes]  # compiled, by its kind and its source
+    views: list[str]  # by dbt's id
+    database: bytes  # a DuckDB file that holds them
 
 
 class TemplateFile:
@@ -61,7 +63,7 @@ class TemplateFile:
 
 
 def _fingerprint(project: Path) -> bytes:
-    """Of all that decides a template: the project's files, the code that makes one, and dbt."""
+    """Of all that decides a template: the project's files, the code that makes one, dbt and DuckDB."""
     files = [*project.glob("*.yml"), *project.glob(".dbtignore"), *Path(__file__).parent.glob("*.py")]
     for part in _PROJECT_PARTS:
         walk = os.walk(project / part, followlinks=True)

@@ -2,6 +2,7 @@
 
 import os
 
+import duckdb
 import pytest
 
 from factories import query, write_study
@@ -9,14 +10,17 @@ from misheard.build.pipeline import build
 from misheard.build.template import Template, TemplateFile
 from misheard.project import DEMO_STUDY
 
-TEMPLATE = Template(b"parsed", {"model.misheard.findings": "create view findings as select 1;"})
-CATALOG = """
-    select schema_name, table_name, sql, comment from duckdb_tables()
-    union all select schema_name, view_name, sql, comment from duckdb_views() where not internal
-    union all select schema_name, function_name, macro_definition, comment
-        from duckdb_functions() where not internal
-    union all select schema_name, table_name, column_name || data_type, comment
-        from duckdb_columns() where not internal
+TEMPLATE = Template(b"parsed", {}, ["model.misheard.findings"], b"create view findings as select 1;")
+# DuckDB prints the names after EXCLUDE in no fixed order.
+CATALOG = r"""
+    select * replace (regexp_replace(sql, 'EXCLUDE \(.*?\)', '', 'g') as sql) from (
+        select schema_name, table_name, sql, comment from duckdb_tables()
+        union all select schema_name, view_name, sql, comment from duckdb_views() where not internal
+        union all select schema_name, function_name, macro_definition, comment
+            from duckdb_functions() where not internal
+        union all select schema_name, table_name, column_name || data_type, comment
+            from duckdb_columns() where not internal
+    )
     order by all
 """
 
@@ -31,11 +35,33 @@ def test_a_template_from_another_study_changes_nothing(tmp_path, monkeypatch):
 
     TemplateFile().path.unlink()
     build(DEMO_STUDY, tmp_path / "demo.duckdb")
-    assert TemplateFile().load().views == views
+    assert sorted(TemplateFile().load().views) == sorted(views)
     build(study, warm := tmp_path / "warm.duckdb")
     assert query(warm, CATALOG).equals(query(cold, CATALOG))
     findings = "select model, subgroup, n_utterances from findings order by all"
     assert query(warm, findings).equals(query(cold, findings))
+
+
+def test_it_holds_nothing_of_the_warehouse_that_it_came_from(tmp_path, monkeypatch):
+    build(study := write_study(tmp_path / "study"), db := tmp_path / "speech.duckdb")
+    with duckdb.connect(db) as connection:
+        connection.execute("""
+            create schema "secret, a"; create view secret_view as from findings;
+            create macro secret_macro() as 1; create type secret_type as enum ('secret')
+        """)
+    monkeypatch.setenv("MISHEARD_CACHE", str(tmp_path / "cache"))
+    build(study, db)
+    template = TemplateFile().load()
+    assert b"findings" in template.database
+    assert b"secret" not in template.database
+
+
+def test_a_dot_env_file_does_not_redirect_dbt(tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text(f"DBT_TARGET=prod\nMISHEARD_DB={tmp_path / 'other.duckdb'}\n")
+    monkeypatch.chdir(tmp_path)
+    build(write_study(tmp_path / "study"), db := tmp_path / "speech.duckdb")
+    assert len(query(db, "from model_performance"))
+    assert not (tmp_path / "other.duckdb").exists()
 
 
 @pytest.fixture
