@@ -1,6 +1,6 @@
 """What the estimators take and give. What comes from references is kept in a type of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -40,7 +40,8 @@ class Truth:
     """What training aims at. Arrays are clips by models, in the order of `Speech.hypotheses`.
 
     `errors` and `words` are NaN where there is no reference. `alignments` has a letter a step: Correct,
-    Substitution, Deletion or Insertion. `labels` has each task's class for each clip, or None.
+    Substitution, Deletion or Insertion. `labels` has each task's class for each clip, or None. `replacements`
+    are the study's `replace` rules, which `references` have been through.
     """
 
     errors: Floats
@@ -48,6 +49,7 @@ class Truth:
     alignments: list[list[str]]
     references: Sequence[str | None]
     labels: dict[str, list[str | None]] = field(default_factory=dict)
+    replacements: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -69,14 +71,16 @@ class Truth:
             [self.alignments[row] for row in rows],
             [self.references[row] for row in rows],
         )
-        return Truth(self.errors[rows], self.words[rows], alignments, references, labels)
+        return Truth(self.errors[rows], self.words[rows], alignments, references, labels, self.replacements)
 
     def joined_by(self, hypotheses: list[list[str]], normalizer: str, workers: Workers) -> Truth:
         """With more models, each a list of its hypotheses."""
         from misheard_ingest.scoring import score
+        from misheard_ingest.scoring.text.replacing import replacer
 
+        replaced = [[*map(replacer(self.replacements), texts)] for texts in hypotheses]
         references, *columns = (
-            pa.chunked_array([texts], pa.string()) for texts in (self.references, *hypotheses)
+            pa.chunked_array([texts], pa.string()) for texts in (self.references, *replaced)
         )
         scores = score(references, columns, normalizer, workers).models
         errors, words, alignments = _counted(hypotheses, scores, normalizer)

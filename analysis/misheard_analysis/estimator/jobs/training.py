@@ -93,7 +93,8 @@ def _examples(job: Job, family: str, tasks: Sequence[str]) -> _Examples:
     labels, speakers = job.labels(tasks), speaker_codes(job.column("speaker"), job.column("utterance_id"))
     truth = Truth.of(speech, job.column("reference"), scores, normalizer, labels)
     # These are free of any markup that the study's own settings explain.
-    truth = replace(truth, references=transcripts.references["normalized_reference"].to_pylist())
+    references = transcripts.references["normalized_reference"].to_pylist()
+    truth = replace(truth, references=references, replacements=study.replace)
     try:
         splits = choose_splits(job.column("split") if corpus.has("split") else None, speakers, truth.is_known)
         for task, values in labels.items():

@@ -13,7 +13,7 @@ import tiny_models
 from first_release import run_first_release
 from generated_speech import examples, speech
 from misheard_analysis.estimator import storage
-from misheard_analysis.estimator.data import Speech
+from misheard_analysis.estimator.data import Speech, Truth
 from misheard_analysis.estimator.default.calibration import Calibration
 from misheard_analysis.estimator.default.depth import Depth, echoes
 from misheard_analysis.estimator.default.features import Evidence
@@ -272,3 +272,11 @@ def test_a_channel_of_audio_that_training_heard_mixed_keeps_its_split(estimator,
 def test_each_word_of_a_hypothesis_is_marked_though_scoring_rewrote_it(table):
     said = table[:1].assign(reference="overcooked red cab", old="over cooked bad cab")
     assert examples(said, normalizer="english")[1].alignments[0][0] == "CCSC"
+
+
+def test_stand_in_transcripts_are_scored_under_the_studys_replace_rules():
+    no_models = np.empty((1, 0))
+    truth = Truth(no_models, no_models, [[]], ["the patient slept"], replacements={"pt": "patient"})
+    widened = truth.take(np.arange(1)).joined_by([["the pt slept"], ["the pet slept"]], "basic", Workers())
+    assert widened.errors.tolist() == [[0, 1]]
+    assert widened.alignments == [["CCC", "CSC"]]
