@@ -26,15 +26,28 @@ class RawTables:
     def add_table(self, table: str, data: pa.Table) -> None:
         self._run(f"insert into raw.{table} by name from incoming", data)
 
-    def add_per_utterance(self, table: str, columns: Mapping[str, pa.ChunkedArray], **ids: int) -> None:
-        """Columns that hold a value for each utterance in turn, with ids that are the same for all."""
-        constants = "".join(f", {value} as {name}" for name, value in ids.items())
-        self._run(f"insert into raw.{table} by name select *{constants} from incoming", _indexed(columns))
+    def set_table(self, table: str, parts: Sequence[pa.Table]) -> None:
+        """All of a table's rows at once. A column that none of them fills is not stored.
+
+        DuckDB takes about as long to write a null as a value, and most studies fill few of the columns.
+        """
+        if not parts:
+            return
+        data = pa.concat_tables(parts, promote_options="permissive")
+        filled = [name for name in data.column_names if data[name].null_count < len(data)]
+        declared = self._connection.table(f"raw.{table}")
+        columns = [
+            f"{name} {kind}" if name in filled else f"{name} {kind} generated always as (null)"
+            for name, kind in zip(declared.columns, declared.types, strict=True)
+        ]
+        self._connection.execute(f"create or replace table raw.{table} ({', '.join(columns)})")
+        self.add_table(table, data.select(filled))
 
     def add_attribute_values(self, columns: Sequence[pa.ChunkedArray], n_utterances: int) -> None:
         named = {f"attribute_{number}": values for number, values in enumerate(columns, 1)}
-        table = _indexed(named, n_utterances).combine_chunks()  # cheap for codes, and gives whole batches
-        self._run("create table raw.utterance_attributes as from incoming", table)
+        table = pa.table({"utterance_index": np.arange(n_utterances, dtype=np.int32), **named})
+        # Combining is cheap for codes, and gives whole batches.
+        self._run("create table raw.utterance_attributes as from incoming", table.combine_chunks())
 
     def remove_outputs(self, model_id: int, rows: np.ndarray) -> None:
         """Whatever any table holds of a model's output for the utterances of this mask."""
@@ -54,6 +67,13 @@ class RawTables:
         self._connection.unregister("incoming")
 
 
+def per_utterance(columns: Mapping[str, pa.ChunkedArray], **ids: int) -> pa.Table:
+    """Rows from columns that hold a value for each utterance in turn, and ids that are the same for all."""
+    n = len(next(iter(columns.values())))
+    constants = {name: np.full(n, value, np.min_scalar_type(value)) for name, value in ids.items()}
+    return pa.table({"utterance_index": np.arange(n, dtype=np.int32), **constants, **columns})
+
+
 def create_estimator_tables(connection: duckdb.DuckDBPyConnection) -> None:
     connection.execute(_script("estimator_schema.sql"))
 
@@ -64,8 +84,3 @@ def raw_table_names() -> set[str]:
 
 def _script(name: str) -> str:
     return files("misheard_ingest.raw").joinpath(name).read_text(encoding="utf-8")
-
-
-def _indexed(columns: Mapping[str, pa.ChunkedArray], n: int | None = None) -> pa.Table:
-    n = len(next(iter(columns.values()))) if n is None else n
-    return pa.table({"utterance_index": np.arange(n, dtype="int32"), **columns})

@@ -28,7 +28,7 @@ from misheard_ingest.inference.run import voice_prints
 from misheard_ingest.notes import Note, counted
 from misheard_ingest.raw.format_version import SCHEMA_VERSION
 from misheard_ingest.raw.ratio_terms import write_ratio_terms
-from misheard_ingest.raw.tables import RawTables
+from misheard_ingest.raw.tables import RawTables, per_utterance
 from misheard_ingest.runtime.cache import Cache
 from misheard_ingest.study.settings import Study
 from misheard_ingest.workers import Workers
@@ -94,7 +94,7 @@ def write_raw_tables(
     raw.add_attribute_values([attribute.values for attribute in attributes], corpus.utterances.num_rows)
 
     given = {name: corpus.utterances[name] for name in _UTTERANCE_COLUMNS if corpus.has(name)}
-    raw.add_per_utterance("utterances", given | transcripts.references)
+    raw.set_table("utterances", [per_utterance(given | transcripts.references)])
     raw.add_table("left_out", corpus.left_out)
     _write_outputs(raw, study, corpus, transcripts, [metric.name for metric in metrics])
     notes += write_ratio_terms(raw, study, corpus, metrics, transcripts)
@@ -146,7 +146,8 @@ def _measure_audio(
             notes.append(Note("audio", "audio", n_unread, text, True))
         known = dict(zip(table.column_names, table.columns, strict=True)) | known
     if known:
-        raw.add_per_utterance("acoustics", {name: known[name] for name in known if name != SOUND_PRINT})
+        stored = {name: known[name] for name in known if name != SOUND_PRINT}
+        raw.set_table("acoustics", [per_utterance(stored)])
     if "voice" in derived and study.voice_model and SOUND_PRINT in known:
         known[VOICE_PRINT] = voice_prints(study.voice_model, corpus.clips, cache, workers)
     return known
@@ -161,25 +162,25 @@ def _write_outputs(
         for name, o in corpus.outputs.items()
     ]
     raw.add_rows("models", models, "model_id")
+    transcribed, predicted = [], []
     for model_id, (name, output) in enumerate(corpus.outputs.items(), 1):
         columns = {key: values for key, values in output.columns.items() if key not in _UNSTORED}
+        measured = {}
         if "hypothesis" in columns:
             columns |= transcripts.models.get(name, {})
             if (errors := columns.pop("speaker_errors", None)) is not None:
-                terms = {"measurement": errors, "weight": columns["reference_words"]}
-                raw.add_per_utterance(
-                    "measurements", terms, model_id=model_id, metric_id=metric_names.index("cpwer") + 1
-                )
-            raw.add_per_utterance("transcripts", columns, model_id=model_id)
+                measured["cpwer"] = {"measurement": errors, "weight": columns["reference_words"]}
+            transcribed.append(per_utterance(columns, model_id=model_id))
         elif columns:
             if "is_correct" in columns:
                 columns["is_correct"] = pc.fill_null(columns["is_correct"], False)
-            raw.add_per_utterance("predictions", columns, model_id=model_id)
-        for metric, values in output.measurements.items():
+            predicted.append(per_utterance(columns, model_id=model_id))
+        measured |= {metric: {"measurement": values} for metric, values in output.measurements.items()}
+        for metric, terms in measured.items():
             metric_id = metric_names.index(metric) + 1
-            raw.add_per_utterance(
-                "measurements", {"measurement": values}, model_id=model_id, metric_id=metric_id
-            )
+            raw.add_table("measurements", per_utterance(terms, model_id=model_id, metric_id=metric_id))
+    raw.set_table("transcripts", transcribed)
+    raw.set_table("predictions", predicted)
 
 
 def _study_row(
