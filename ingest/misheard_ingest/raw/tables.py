@@ -9,6 +9,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+_ROW_GROUP = 122_880  # DuckDB's
+
 
 class RawTables:
     """Values reach DuckDB as Arrow data, so that no user's text is ever part of a statement."""
@@ -46,8 +48,7 @@ class RawTables:
     def add_attribute_values(self, columns: Sequence[pa.ChunkedArray], n_utterances: int) -> None:
         named = {f"attribute_{number}": values for number, values in enumerate(columns, 1)}
         table = pa.table({"utterance_index": np.arange(n_utterances, dtype=np.int32), **named})
-        # Combining is cheap for codes, and gives whole batches.
-        self._run("create table raw.utterance_attributes as from incoming", table.combine_chunks())
+        self._run("create table raw.utterance_attributes as from incoming", table)
 
     def remove_outputs(self, model_id: int, rows: np.ndarray) -> None:
         """Whatever any table holds of a model's output for the utterances of this mask."""
@@ -60,9 +61,10 @@ class RawTables:
                 )
 
     def _run(self, statement: str, data: pa.Table) -> None:
-        # DuckDB gives each batch to a thread, and writes batches of a row group's size the fastest.
-        batches = data.to_reader(max_chunksize=122_880)
-        self._connection.register("incoming", batches)
+        # DuckDB gives each batch to a thread, but leaves those that fill no row group to one, at the end.
+        groups = (data.slice(start, _ROW_GROUP) for start in range(0, len(data), _ROW_GROUP))
+        batches = (batch for group in groups for batch in group.combine_chunks().to_batches())
+        self._connection.register("incoming", pa.RecordBatchReader.from_batches(data.schema, batches))
         self._connection.execute(statement)
         self._connection.unregister("incoming")
 
