@@ -1,6 +1,7 @@
 """Aligns one hypothesis with its reference."""
 
 import re
+from collections import Counter
 from itertools import accumulate, pairwise
 from typing import NamedTuple, cast
 
@@ -9,7 +10,10 @@ from rapidfuzz.distance import Levenshtein
 from misheard_ingest.scoring.languages.scripts import join_unspaced
 
 _LETTERS = {"replace": "S", "delete": "D", "insert": "I"}
+# From this length, the library gets a hint of the distance. It then searches a band around the diagonal,
+# which it widens until the result is exact.
 _LONG_TEXT = 2_000
+_STEPS_PER_PIECE = 200
 
 
 class Tokens(NamedTuple):
@@ -31,11 +35,20 @@ def align(reference: list[str], hypothesis: list[str]) -> str:
         return "C" * len(reference)
     steps = []
     done = 0
-    edits = Levenshtein.editops(reference, hypothesis, score_hint=_hint(len(reference), 5))
+    if len(reference) > _LONG_TEXT:
+        edits = Levenshtein.editops(*numbered(reference, hypothesis), score_hint=len(reference) // 5)
+    else:
+        edits = Levenshtein.editops(reference, hypothesis)
     for operation, position, _ in cast("list[tuple[str, int, int]]", edits.as_list()):
         steps.append("C" * (position - done) + _LETTERS[operation])
         done = position + (operation != "insert")
     return "".join(steps) + "C" * (len(reference) - done)
+
+
+def numbered(words: list[str], others: list[str]) -> tuple[list[int], list[int]]:
+    """The commonest words get the lowest numbers, which the library looks up without hashing."""
+    numbers = {word: number for number, (word, _) in enumerate(Counter(words).most_common(), 1)}
+    return [numbers[word] for word in words], [numbers.get(word, 0) for word in others]
 
 
 def alignment_over(words: list[str], scored_hypothesis: str, alignment: str) -> str:
@@ -64,10 +77,18 @@ def _spread(steps: list[str], scored: list[str], words: list[str]) -> list[str]:
     return ["D" * "".join(steps).count("D"), *(max(share, default="C") for share in shares)]  # S > I > C
 
 
-def character_errors(reference: str, hypothesis: str) -> int:
-    return Levenshtein.distance(reference, hypothesis, score_hint=_hint(len(reference), 16))
+def character_errors(reference: Tokens, hypothesis: Tokens, alignment: str) -> int:
+    is_long = len(reference.characters) > _LONG_TEXT
+    hint = _errors_in_pieces(reference.words, hypothesis.words, alignment) if is_long else None
+    return Levenshtein.distance(reference.characters, hypothesis.characters, score_hint=hint)
 
 
-def _hint(length: int, one_error_in: int) -> int | None:
-    """With a hint the library searches a band around the diagonal, which it widens until it is exact."""
-    return length // one_error_in if length > _LONG_TEXT else None
+def _errors_in_pieces(reference: list[str], hypothesis: list[str], alignment: str) -> int:
+    """A little more than the character errors, and quick to count: the words' alignment says where to cut."""
+    errors = i = j = 0
+    for start in range(0, len(alignment), _STEPS_PER_PIECE):
+        steps = alignment[start : start + _STEPS_PER_PIECE]
+        said = reference[i : (i := i + len(steps) - steps.count("I"))]
+        heard = hypothesis[j : (j := j + len(steps) - steps.count("D"))]
+        errors += Levenshtein.distance(tokens(said).characters, tokens(heard).characters) + 1  # for the space
+    return errors

@@ -56,7 +56,7 @@ class ModelRows:
     def add(self, first_reference: Tokens, comparison: Comparison) -> None:
         said, heard, alignment = comparison
         self._texts += (None if said.text == first_reference.text else said.text, heard.text, alignment)
-        errors = 0 if said is heard else character_errors(said.characters, heard.characters)
+        errors = 0 if said is heard else character_errors(said, heard, alignment)
         self._counts += (len(said.characters), len(heard.characters), errors)
 
     def table(self) -> pa.RecordBatch:

@@ -12,6 +12,7 @@ import regex
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from misheard_ingest.scoring.alignment import numbered
 from misheard_ingest.scoring.languages.scripts import UNSPACED, has_unspaced
 from misheard_ingest.scoring.text.memo import Memo
 from misheard_ingest.scoring.text.normalizers import normalizer_for
@@ -88,7 +89,7 @@ def _counterparts(words: list[str], others: list[str]) -> Indices:
     positions = np.arange(len(words))
     if words == others:
         return positions
-    blocks: list[Any] = Levenshtein.opcodes(words, others, score_hint=len(words) // 32).as_list()
+    blocks: list[Any] = Levenshtein.opcodes(*numbered(words, others), score_hint=len(words) // 32).as_list()
     surplus = 0
     for kind, start, end, other_start, other_end in blocks:
         if kind == "insert":  # "twenty five" is "25": the word starts at "twenty"

@@ -17,13 +17,14 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _OFFSET = rf"(?:{_CLOCK}|\d{{1,6}}(?:\.\d{{1,3}})?s?)"
 _TIMESTAMP = re.compile(
-    rf"""\AWEBVTT\b
+    rf"""(?=[\d(W])  # how every form begins, which spares the other places a try of each
+    (?: \AWEBVTT\b
     | (?:^\d{{1,6}}\r?\n|(?<![\w:.,])\d{{1,6}}\ (?=\d\d:\d\d:\d\d,))?
       (?<![\w:.,]){_OFFSET}\ ?--?>\ ?{_OFFSET}(?:\ (?:align|line|position|size):\S+)*
     | \((?:(?=0\d?:|\d\d?:\d\d[:.]){_CLOCK}|\d{{1,6}}\.\d{{1,3}}s)(?:\ ?[-–,]\ ?{_OFFSET})?\)
     | (?<![\w:.,])(?=00:\d\d:|\d\d?:\d\d(?::\d\d)?[.,]\d{{3}}){_CLOCK}(?:\ ?[-–,]\ ?{_CLOCK})?
     | ^\(?\d{{1,5}}\.\d{{1,3}}s?(?:\ ?[-–]|,)\ ?\d{{1,5}}\.\d{{1,3}}(?:s?\)|s?:|s\b)
-    | ^(?=00?:|\d\d:\d\d:){_CLOCK}(?:\ ?[-–]\ ?{_CLOCK})?(?=\s+\S)(?!\ ?[ap]\.?m\b)""",
+    | ^(?=00?:|\d\d:\d\d:){_CLOCK}(?:\ ?[-–]\ ?{_CLOCK})?(?=\s+\S)(?!\ ?[ap]\.?m\b) )""",
     re.VERBOSE | re.MULTILINE,
 )
 _CAPTION_START = re.compile(r"00?:0\d\s+[^\W\d]{3}")  # the text is cut into captions
@@ -100,9 +101,9 @@ def _without_names(text: str) -> str:
     """Drop `Name:` where the text is laid out in turns. A lone "Warning: ..." was spoken."""
     if len({role.lower() for role in _CLINIC_LABEL.findall(text)}) > 1:
         text = _CLINIC_LABEL.sub("speaker:", text)
-    labels = list(_LABEL.finditer(text))
-    if not labels or labels[0].start() > 0:
+    if not _LABEL.match(text):
         return text
+    labels = list(_LABEL.finditer(text))
     names = [label[2] for label in labels]
     n_line_starts = sum(label[1] is not None for label in labels)
     is_dialogue = (

@@ -137,6 +137,21 @@ def test_english_does_not_mangle_a_stray_row_in_another_script():
     assert "its own rules: en 1, hi 1" in scores.notes[0]
 
 
+@pytest.mark.parametrize("share_wrong", [0.01, 0.3, 1])
+def test_long_transcripts_equal_jiwers(share_wrong):
+    chance = random.Random(0)
+    words = [f"w{int(900 ** chance.random())}" for _ in range(3_000)]
+    heard = [
+        chance.choice(["", "new", f"{word}s", f"{word} w1"]) if chance.random() < share_wrong else word
+        for word in words
+    ]
+    reference, hypothesis = " ".join(words), " ".join(filter(None, heard))
+    row = score_one(reference, hypothesis, "none")
+    assert errors(row) == errors(vars(jiwer.process_words(reference, hypothesis)))
+    assert row["character_errors"] == errors(vars(jiwer.process_characters(reference, hypothesis)))
+    assert row["hypothesis_words"] == len(hypothesis.split())
+
+
 def test_an_hour_long_transcript():
     chance = random.Random(0)
     said = ["".join(chance.choices("abcdefg", k=5)) for _ in range(10_000)]
