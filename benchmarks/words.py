@@ -24,7 +24,9 @@ from benchmarks.real_data import REAL_DATA
 from misheard.queries import answers, causes
 from misheard.queries.marts import Marts
 from misheard_analysis.words.causes import causes_table
+from misheard_analysis.words.reading import Transcripts
 from misheard_analysis.words.suspects import suspects_table
+from misheard_analysis.words.tables import analyses_table
 from misheard_ingest.scoring.scorer import score
 from misheard_ingest.workers import Workers
 
@@ -41,7 +43,7 @@ def staged(
     speakers: list[str] | None = None,
     normalizer: str = "none",
 ) -> dict[str, duckdb.DuckDBPyRelation]:
-    """Scores the texts, and gives what the dbt models would pass."""
+    """Scores the texts, and gives what the dbt model would pass."""
     columns = [pa.chunked_array([texts], pa.string()) for texts in (references, *hypotheses)]
     with Workers() as workers:
         scores = score(columns[0], columns[1:], normalizer, workers)
@@ -115,7 +117,8 @@ class World:
         return _texts(said, lengths), hypotheses, [f"s{each}" for each in speakers]
 
     def confirmed(self, seed: int) -> set[tuple[str, str]]:
-        table = causes_table(**staged(*self.texts(seed))).select(["kind", "phrase", "is_significant"])
+        study = Transcripts(**staged(*self.texts(seed)))
+        table = causes_table(study).select(["kind", "phrase", "is_significant"])
         return {(row["kind"], row["phrase"]) for row in table.to_pylist() if row["is_significant"]}
 
 
@@ -162,7 +165,7 @@ def caught(references: list[str], hypotheses: list[list[str]], replacement: str,
         while words[at] == old:
             words[at] = choices[replacement][random.integers(len(choices[replacement]))]
         texts[row] = " ".join(words)
-    found = suspects_table(**staged(texts, hypotheses)).to_pandas()
+    found = suspects_table(Transcripts(**staged(texts, hypotheses))).to_pandas()
     in_top = found["suspicion"].rank(ascending=False, method="max") <= len(found) / 10
     is_restored = found["suggestion"] == pd.Series(references)
     return [float(each[changed].mean()) for each in (in_top, found["is_suspect"], is_restored)]
@@ -189,7 +192,7 @@ def write_study(folder: Path, n_utterances: int) -> Path:
 
 
 def added_time(study: Path, db: Path) -> float:
-    """The CPU time of the two Python models and the summary's queries, over that of the rest of a run."""
+    """The CPU time of the Python model and the summary's queries, over that of the rest of a run."""
     before = os.times()
     measure(MISHEARD, "run", study, "--db", db)
     after = os.times()
@@ -198,8 +201,7 @@ def added_time(study: Path, db: Path) -> float:
         raw = {name: marts.connection.table(f"raw.{name}") for name in ("transcripts", "utterances")}
         found = answers.weaknesses(marts, marts.models, marts.metric())
         started = time.process_time()
-        causes_table(**raw)
-        suspects_table(**raw)
+        analyses_table(**raw)
         causes.about_suspects(marts, found)
         causes.of_models(marts, marts.models)
         own = time.process_time() - started

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
-from misheard_analysis.words.errors import Errors
 from misheard_analysis.words.findings import Finding, Search
-from misheard_analysis.words.kinds import Flags, Kind, kinds_of
+from misheard_analysis.words.kinds import Kind, kinds_of
 from misheard_analysis.words.phrases import SIDES, Side, WrongWords
 from misheard_analysis.words.reading import Transcripts
 from misheard_analysis.words.units import Units
@@ -32,13 +30,11 @@ _TAG = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
 _MIN_SHARE_OF_SOUNDS = 0.1
 
 
-def causes_table(*, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation) -> pa.Table:
-    study = Transcripts(transcripts, utterances)
-    if not study.model_ids:
+def causes_table(study: Transcripts) -> pa.Table:
+    if not study.outputs:
         return _SCHEMA.empty_table()
     units = Units(study)
-    unfolded = {each: study.errors(each, "is_runaway", "is_empty") for each in study.model_ids}
-    models = [_Model(study, each, errors, Flags(*flags), units) for each, (errors, flags) in unfolded.items()]
+    models = [_Model(study, model_id, units) for model_id in study.outputs]
     # Every model is counted on every confirmed phrase, so that two can be compared on it.
     confirmed = [key for model in models for key, found in model.findings.items() if found.is_significant]
     rows = [row for model in models for row in (*model.kind_rows(), *model.phrase_rows(confirmed))]
@@ -46,11 +42,12 @@ def causes_table(*, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation)
 
 
 class _Model:
-    def __init__(self, study: Transcripts, model_id: int, errors: Errors, flags: Flags, units: Units) -> None:
+    def __init__(self, study: Transcripts, model_id: int, units: Units) -> None:
+        errors = study.outputs[model_id].errors
         self._study, self._model_id, self._errors, self._units = study, model_id, errors, units
-        self._kinds, self._dictated = kinds_of(errors, flags, study.vocabulary)
+        self._kinds, self._dictated = kinds_of(study.outputs[model_id], study.vocabulary)
         self._wrong = {side: WrongWords.of(errors, side, self._kinds != Kind.RUNAWAY) for side in SIDES}
-        sizes = len(study.vocabulary), len(study.model_ids)
+        sizes = len(study.vocabulary), len(study.outputs)
         self.findings: dict[tuple[Side, tuple[int, ...]], Finding] = {
             (side, finding.phrase): finding
             for side, wrong in self._wrong.items()

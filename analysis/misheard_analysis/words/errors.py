@@ -20,9 +20,17 @@ class Texts:
     def of(cls, lists: pa.Array) -> Texts:
         return cls(lists.values.to_numpy(), lists.offsets.to_numpy())
 
-    @property
+    @cached_property
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
+
+    def word_counts(self, n_words: int) -> np.ndarray:
+        """How often each word of the vocabulary is said."""
+        return np.pad(self._word_counts, (0, n_words - len(self._word_counts)))
+
+    @cached_property
+    def _word_counts(self) -> np.ndarray:
+        return np.bincount(self.words)
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Each utterance's value, for each of its words."""

@@ -47,7 +47,7 @@ class Misses:
         self._difficulty = reference.spread(((missed + _PRIOR_WORDS * usual) * per_word).astype(np.float32))
         self._difficulty[errors.said_at[wrong.error]] -= per_word[errors.utterance[wrong.error]]
 
-        said = np.bincount(reference.words, minlength=n_words)
+        said = reference.word_counts(n_words)
         self._said, self._due = said, np.bincount(reference.words, self._difficulty, n_words)
         seen, due, chances = (
             _of_others(_classes(said), values) + prior
@@ -79,7 +79,7 @@ class Inventions:
     def __init__(self, errors: Errors, wrong: WrongWords, readings_per_word: float, n_words: int) -> None:
         # A few sentences, read many times, leave out even common words.
         self._unseen = _UNSEEN_TIMES * readings_per_word
-        said = np.bincount(errors.reference.words, minlength=n_words)
+        said = errors.reference.word_counts(n_words)
         written = np.bincount(wrong.words, minlength=n_words)
         is_used, classes = said + written > 0, _classes(said)
         self._n_said, self._n_used = max(len(errors.reference.words), 1), int(is_used.sum())

@@ -1,7 +1,6 @@
 """Gives each error one kind: the first that fits, in the order of `Kind`."""
 
 from collections import Counter
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from misheard_analysis.words.errors import Errors, groups
 from misheard_analysis.words.languages import in_other_language, in_other_script
 from misheard_analysis.words.punctuation import dictated
+from misheard_analysis.words.reading import Output
 from misheard_analysis.words.vocabulary import Vocabulary
 
 
@@ -33,21 +33,14 @@ _LOOP_REPEATS = 3
 _SHORT_STRETCH = 6
 
 
-@dataclass(frozen=True)
-class Flags:
-    """What scoring says of each utterance's output."""
-
-    is_runaway: np.ndarray
-    is_empty: np.ndarray
-
-
-def kinds_of(errors: Errors, flags: Flags, vocabulary: Vocabulary) -> tuple[np.ndarray, Counter[str]]:
+def kinds_of(output: Output, vocabulary: Vocabulary) -> tuple[np.ndarray, Counter[str]]:
     """Each error's kind, and the errors that each name of a punctuation mark makes."""
-    is_runaway, is_non_speech = _runaway(errors, flags), _over_non_speech(errors, vocabulary)
+    errors = output.errors
+    is_runaway, is_non_speech = _runaway(errors, output.is_runaway), _over_non_speech(errors, vocabulary)
     gross = [
         is_runaway,
         is_non_speech,
-        flags.is_empty[errors.utterance],
+        output.is_empty[errors.utterance],
         in_other_script(errors, vocabulary) | in_other_language(errors, ~is_runaway, vocabulary),
         _cut_off(errors),
     ]
@@ -58,12 +51,12 @@ def kinds_of(errors: Errors, flags: Flags, vocabulary: Vocabulary) -> tuple[np.n
     ), names
 
 
-def _runaway(errors: Errors, flags: Flags) -> np.ndarray:
+def _runaway(errors: Errors, is_flagged: np.ndarray) -> np.ndarray:
     """All of an output that is mostly runaway. In a longer one, only the stretches that run away."""
     is_long = errors.in_stretch(errors.is_insertion) >= _LONG_STRETCH
     added = errors.per_utterance(errors.is_insertion) - errors.per_utterance(errors.is_deletion)
     is_whole = (2 * added > errors.reference.lengths) | (errors.per_utterance(is_long) == 0)
-    found = flags.is_runaway[errors.utterance] & (is_long | is_whole[errors.utterance])
+    found = is_flagged[errors.utterance] & (is_long | is_whole[errors.utterance])
     others = np.flatnonzero(is_long & ~found)
     for group in groups(errors.stretch[others]):
         stretch = others[group]

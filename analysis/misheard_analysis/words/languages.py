@@ -39,7 +39,7 @@ def in_other_language(errors: Errors, among: np.ndarray, vocabulary: Vocabulary)
     n_said, n_heard = errors.in_stretch(~errors.is_insertion), errors.in_stretch(~errors.is_deletion)
     is_large = (n_said >= _MOST * reference.lengths[errors.utterance]) | (n_said >= _LONG_STRETCH)
     # The hints: words that no reference has, or the common words of one language for those of another.
-    is_unknown = np.bincount(reference.words, minlength=len(vocabulary)) == 0
+    is_unknown = reference.word_counts(len(vocabulary)) == 0
     has_hint = errors.in_stretch(is_unknown[errors.heard] & ~errors.is_deletion) >= _MOST * n_heard
     is_english, is_foreign = (_among(words, vocabulary) for words in (ENGLISH_WORDS, FOREIGN_WORDS))
     for one, other in ((errors.said, errors.heard), (errors.heard, errors.said)):

@@ -107,7 +107,8 @@ def frequent_phrases(wrong: WrongWords, reference: Texts, n_words: int) -> Itera
         at, phrase = _known(at, places_in(distinct, keys))
         if length == 1:
             is_first, is_second = (np.bincount(ids, minlength=n_words) > 0 for ids in words.T)
-            said_at = np.flatnonzero(is_first[reference.words[:-1]] & is_second[reference.words[1:]])
+            said_at = np.flatnonzero(is_first.take(reference.words[:-1]))
+            said_at = said_at[is_second.take(reference.words[said_at + 1])]
             said = reference.words[said_at]
         said_at, keys = _lengthened(said_at, said, length, reference.words, said_has_next)
         said_at, said = _known(said_at, places_in(distinct, keys))

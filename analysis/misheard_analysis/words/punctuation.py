@@ -27,7 +27,7 @@ def dictated(errors: Errors, among: np.ndarray, vocabulary: Vocabulary) -> tuple
     names = sorted((name for name in names if NO_WORD not in name), key=len, reverse=True)
     is_part = np.zeros(len(vocabulary), bool)
     is_part[[word for name in names for word in name]] = True
-    times_right = np.bincount(errors.reference.words, minlength=len(vocabulary))
+    times_right = errors.reference.word_counts(len(vocabulary))
     times_right -= np.bincount(errors.said, minlength=len(vocabulary))
     is_dictated, counts = np.zeros(len(errors), bool), Counter[str]()
     for side in SIDES:

@@ -1,5 +1,7 @@
 """Reads the staged transcripts as arrays, with a place for every utterance."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,20 +11,26 @@ from misheard_analysis.words.errors import Errors, Texts
 from misheard_analysis.words.vocabulary import Vocabulary
 
 
+@dataclass(frozen=True)
+class Output:
+    """One model's errors, and what scoring says of its output for each utterance."""
+
+    errors: Errors
+    is_runaway: np.ndarray
+    is_empty: np.ndarray
+    is_of_first_reference: np.ndarray
+
+
 class Transcripts:
     def __init__(self, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation) -> None:
         self._transcripts, self._utterances = transcripts.filter("alignment is not null"), utterances
-        self.model_ids = sorted(
-            each for (each,) in self._transcripts.select("model_id").distinct().fetchall()
-        )
+        model_ids = sorted(each for (each,) in self._transcripts.select("model_id").distinct().fetchall())
         self.vocabulary = Vocabulary()
-        if self.model_ids:
+        if model_ids:
             [texts] = self.of_utterances("normalized_reference")
             self._references = self.vocabulary.number_texts(texts)
-
-    @property
-    def references(self) -> Texts:
-        return Texts.of(self._references)
+            self.references = Texts.of(self._references)
+        self.outputs = {model_id: self._output(model_id) for model_id in model_ids}
 
     def of_utterances(self, *expressions: str) -> list[pa.ChunkedArray]:
         return _in_order(self._utterances, expressions, None)
@@ -37,19 +45,19 @@ class Transcripts:
         own = self._transcripts.filter(f"model_id = {model_id}")
         return _in_order(own, expressions, len(self._references))
 
-    def errors(self, model_id: int, *tests: str) -> tuple[Errors, list[np.ndarray]]:
-        """Also which utterances pass each of these tests, as another query would cost more than its rows."""
-        scored, hypotheses, alignments, *passes = self.of_model(
-            model_id, "scored_reference", "normalized_hypothesis", "alignment", *tests
+    def _output(self, model_id: int) -> Output:
+        scored, hypotheses, alignments, *flags = self.of_model(
+            model_id, "scored_reference", "normalized_hypothesis", "alignment", "is_runaway", "is_empty"
         )
         is_own = np.asarray(pc.or_(scored.is_valid(), alignments.is_null()))
-        references = self._references
+        references, n = self.references, len(is_own)
         if is_own.any():
-            places = np.where(is_own, len(references) + np.cumsum(is_own) - 1, np.arange(len(references)))
+            places = np.where(is_own, n + np.cumsum(is_own) - 1, np.arange(n))
             own = self.vocabulary.number_texts(scored.filter(is_own))
-            references = pa.concat_arrays([references, own]).take(places)
-        errors = Errors.unfold(Texts.of(references), hypotheses, alignments.fill_null(""), self.vocabulary)
-        return errors, [np.asarray(each.fill_null(False)) for each in passes]
+            references = Texts.of(pa.concat_arrays([self._references, own]).take(places))
+        errors = Errors.unfold(references, hypotheses, alignments.fill_null(""), self.vocabulary)
+        is_runaway, is_empty = (np.asarray(each.fill_null(False)) for each in flags)
+        return Output(errors, is_runaway, is_empty, ~is_own)
 
 
 def _in_order(

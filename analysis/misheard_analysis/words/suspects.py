@@ -9,14 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from duckdb import DuckDBPyRelation
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 from scipy.special import expit
 
 from misheard_analysis.words.errors import Texts
 from misheard_analysis.words.phrases import places_in
-from misheard_analysis.words.reading import Transcripts
+from misheard_analysis.words.reading import Output, Transcripts
 from misheard_analysis.words.vocabulary import NO_WORD, Vocabulary
 
 SUSPECT_ABOVE = 0.25
@@ -52,11 +51,10 @@ class Votes:
     has_say: np.ndarray
 
     @classmethod
-    def of(cls, study: Transcripts, model_id: int) -> Votes:
-        counts = "not is_empty and not is_runaway and scored_reference is null"
-        errors, [has_say] = study.errors(model_id, counts)
-        utterance = errors.utterance
-        at = errors.said_at + (study.references.starts - errors.reference.starts)[utterance]
+    def of(cls, output: Output, references: Texts) -> Votes:
+        has_say = output.is_of_first_reference & ~output.is_empty & ~output.is_runaway
+        errors, utterance = output.errors, output.errors.utterance
+        at = errors.said_at + (references.starts - errors.reference.starts)[utterance]
         keys = np.sort(
             ((2 * (at + utterance) + ~errors.is_insertion) << 32 | errors.heard)[has_say[utterance]]
         )
@@ -79,16 +77,13 @@ class Corrections:
         self.said[self.is_word] = references.words[(self.place // 2 - self.utterance)[self.is_word]]
 
 
-def suspects_table(
-    *, transcripts: DuckDBPyRelation, utterances: DuckDBPyRelation, releases: Collection[int] = ()
-) -> pa.Table:
+def suspects_table(study: Transcripts, releases: Collection[int] = ()) -> pa.Table:
     """The rows of `int_suspects`. `releases` are the ids of models that are versions of one system."""
-    study = Transcripts(transcripts, utterances)
-    if len(study.model_ids) < 2:
+    if len(study.outputs) < 2:
         return _SCHEMA.empty_table()
-    votes = [Votes.of(study, model_id) for model_id in study.model_ids]
+    votes = [Votes.of(output, study.references) for output in study.outputs.values()]
     corrections = Corrections(votes, study.references)
-    weights = _independence(votes, corrections, np.isin(study.model_ids, list(releases)))
+    weights = _independence(votes, corrections, np.isin(list(study.outputs), list(releases)))
     odds = _BASE + _from_models(votes, weights, corrections) + _from_words(corrections, study)
     table = _by_utterance(corrections, expit(odds), study.vocabulary)
     return table.filter(np.asarray(study.of_utterances("normalized_reference is not null")[0]))

@@ -1,4 +1,6 @@
 models:
+  - name: int_word_analyses
+    description: The rows of `int_error_causes` and of `int_suspects`, which come from one reading of the errors.
   - name: int_error_causes
     description: >-
       One row for each model and kind of error, and for each model and phrase that was tested for it or

@@ -3,18 +3,24 @@ import pytest
 
 from benchmarks.words import WORLDS, World, artie, caught, staged
 from misheard_analysis.words.causes import causes_table
+from misheard_analysis.words.reading import Transcripts
 from misheard_analysis.words.suspects import suspects_table
+from misheard_analysis.words.tables import analyses_table
 
 LONG = " ".join(f"word{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in range(200))
 
 
+def studied(*texts, **options):
+    return Transcripts(**staged(*texts, **options))
+
+
 def kinds(references, hypotheses, normalizer="basic"):
-    rows = causes_table(**staged(references, [hypotheses], normalizer=normalizer)).to_pylist()
+    rows = causes_table(studied(references, [hypotheses], normalizer=normalizer)).to_pylist()
     return {row["kind"]: row["n_errors"] for row in rows if row["n_errors"] and not row["phrase"]}
 
 
 def confirmed(references, hypotheses, speakers):
-    rows = causes_table(**staged(references, [hypotheses], speakers)).to_pylist()
+    rows = causes_table(studied(references, [hypotheses], speakers)).to_pylist()
     return {(row["kind"], row["phrase"]): row["n_errors"] for row in rows if row["is_significant"]}
 
 
@@ -55,7 +61,7 @@ def test_kinds_add_up_to_each_utterances_errors(seed):
     tables = staged(texts[0], texts[1:])
     errors = "model_id, utterance_index, substitutions + deletions + insertions"
     totals = np.zeros((2, 80), int)
-    for row in causes_table(**tables).to_pylist():
+    for row in causes_table(Transcripts(**tables)).to_pylist():
         if not row["phrase"]:
             totals[row["model_id"], row["utterance_indexes"]] += np.array(row["utterance_errors"], int)
     assert all(
@@ -88,23 +94,31 @@ def test_copies_of_a_model_vote_once():
     for texts in hypotheses:
         texts[0] = "the cat sat on the mat all day"
     apart, copied, pair = (
-        suspects_table(**staged(references, models)).to_pylist()[0]
+        suspects_table(studied(references, models)).to_pylist()[0]
         for models in (hypotheses, hypotheses[:1] * 6, hypotheses[:1] * 2)
     )
     assert apart["is_suspect"] and apart["suggestion"] == "the cat sat on the mat all day"
     assert copied["suspicion"] == pytest.approx(pair["suspicion"]) and not copied["is_suspect"]
-    assert not suspects_table(**staged(references, hypotheses), releases=[0, 1, 2])["is_suspect"][0].as_py()
+    assert not suspects_table(studied(references, hypotheses), releases=[0, 1, 2])["is_suspect"][0].as_py()
 
 
 @pytest.mark.parametrize("reference", ["we go home now", "we can not go home now", "can go home now"])
 def test_a_suggestion_adds_and_drops_words(reference):
     right = [f"{LONG} {n}" for n in range(3)]
-    found = suspects_table(**staged([*right, reference], [[*right, "we can go home now"]] * 2)).to_pylist()
+    found = suspects_table(studied([*right, reference], [[*right, "we can go home now"]] * 2)).to_pylist()
     assert [row["suggestion"] for row in found] == [None, None, None, "we can go home now"]
 
 
+def test_the_two_analyses_do_not_affect_each_other():
+    tables = staged(*World(n_utterances=300, n_sentences=300).texts(3, n_models=3))
+    both = analyses_table(**tables)
+    for key, analysis in (("model_id", causes_table), ("utterance_index", suspects_table)):
+        alone = analysis(Transcripts(**tables))
+        assert len(alone) and both.filter(both[key].is_valid()).select(alone.column_names).equals(alone)
+
+
 def test_one_model_has_no_suspects():
-    assert not len(suspects_table(**staged(["a b"], [["a c"]])))
+    assert not len(suspects_table(studied(["a b"], [["a c"]])))
 
 
 def test_most_changed_references_of_artie_are_in_the_top_tenth(real_data):
