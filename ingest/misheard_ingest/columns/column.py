@@ -16,6 +16,7 @@ from rapidfuzz import fuzz
 
 from misheard_ingest.gaps import GAPS
 from misheard_ingest.readers import cells
+from misheard_ingest.readers.ids import are_distinct
 from misheard_ingest.readers.source import Source
 
 SAMPLE_ROWS = 4000
@@ -79,6 +80,13 @@ class Column:
     def distinct_share(self) -> float:
         """1 where no filled cell repeats."""
         return len(self.counts) / max(1, self.counts.total())
+
+    @cached_property
+    def names_each_row(self) -> bool:
+        """Whether the whole column has no gap and no repeat."""
+        ids = self.source.column(self.name)
+        ids = ids if pa.types.is_integer(ids.type) else self.source.categories(self.name)
+        return not ids.null_count and are_distinct(ids)
 
     @cached_property
     def is_numeric(self) -> bool:

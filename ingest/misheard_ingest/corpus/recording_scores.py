@@ -11,8 +11,8 @@ from misheard_ingest.corpus.assembly import Corpus
 from misheard_ingest.corpus.recordings.outputs import WholeOutput, voice_column
 from misheard_ingest.corpus.recordings.timeline import Timeline
 from misheard_ingest.corpus.utterances import as_list
+from misheard_ingest.debris import without_debris
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers.cells import without_debris
 from misheard_ingest.readers.source import Source
 from misheard_ingest.runtime.progress import progress
 from misheard_ingest.scoring.batch import Settings

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from misheard_ingest.corpus.joins import Joined
 from misheard_ingest.gaps import GAPS
 
-_STAND_INS = pa.array([*GAPS, "??", "???", "todo", "tbd", "untranscribed", "not transcribed"])
+_STAND_INS = (*GAPS, "??", "???", "todo", "tbd", "untranscribed", "not transcribed")
 _LONGEST_STAND_IN = 20
 # More than a model that ran leaves empty.
 _MANY_ROWS, _MANY_SHARE = 20, 0.25
@@ -44,8 +44,8 @@ def _stand_ins(texts: pa.ChunkedArray, counterparts: Sequence[pa.ChunkedArray]) 
     found = np.zeros(len(texts), bool)
     is_short = pc.less_equal(pc.binary_length(texts), _LONGEST_STAND_IN)
     spellings = pc.unique(texts.filter(is_short))
-    bare = pc.utf8_lower(pc.utf8_trim_whitespace(spellings))
-    is_listed = pc.or_(pc.is_in(bare, _STAND_INS), pc.is_in(pc.utf8_trim(bare, "[]()<>"), _STAND_INS))
+    bare, listed = pc.utf8_lower(pc.utf8_trim_whitespace(spellings)), pa.array(_STAND_INS)
+    is_listed = pc.or_(pc.is_in(bare, listed), pc.is_in(pc.utf8_trim(bare, "[]()<>"), listed))
     for spelling in spellings.filter(is_listed) if counterparts else []:
         rows = pc.equal(texts, spelling).fill_null(False).to_numpy()
         if all(_vary(other.filter(rows).drop_null()) for other in counterparts):

@@ -8,7 +8,7 @@ from misheard_ingest.columns.outputs import is_about_a_model, is_output
 from misheard_ingest.columns.speakers import ids_of
 from misheard_ingest.init.proposal import Input
 from misheard_ingest.readers import lines
-from misheard_ingest.readers.ids import are_distinct, unique_ids
+from misheard_ingest.readers.ids import unique_ids
 
 _MOST_CANDIDATES = 5
 _MEASURE_WORDS = vocabulary.PLACE_WORDS | {"duration", "length", "samples", "frames", "size", "time", "age"}
@@ -57,8 +57,7 @@ def is_key(column: Column, *, is_likely: bool) -> bool:
         return False
     if not is_likely and (column.mean_words > 1.5 or (column.is_numeric and not column.is_whole_numbers)):
         return False
-    ids = column.source.categories(column.name)
-    return not ids.null_count and are_distinct(ids)
+    return column.names_each_row
 
 
 def check_named_id(file: Input) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.debris import without_debris
 from misheard_ingest.errors import some
 from misheard_ingest.gaps import GAPS
 
@@ -16,7 +17,6 @@ FALSE = ("0", "false", "f", "no", "n", "falsch", "faux", "falso")
 
 _WITH_POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
 _WITH_COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)(e[+-]?\d+)?$"
-DEBRIS = r"\x1b\[[0-9;]*[mK]|\x00"  # a terminal's colour codes, and a fixed-width export's padding
 _SAMPLE_ROWS = 1000
 _LARGEST = 1e100  # sums of squares must stay finite
 # A column with this many distinct numbers and so few words is a measurement with slips, not a category.
@@ -53,13 +53,6 @@ def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return text(pc.utf8_trim_whitespace(without_debris(text(column))))
 
 
-def without_debris(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    # The lowest byte of the text settles it, far faster than the pattern.
-    buffers = (chunk.buffers()[2] for chunk in texts.chunks)
-    is_clean = all(np.frombuffer(buffer, np.uint8).min() > 0x1B for buffer in buffers if buffer)
-    return texts if is_clean else pc.replace_substring_regex(texts, DEBRIS, "")
-
-
 def categories(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Values that look alike are one value: macOS stores accents apart, and web pages use no-break spaces."""
     if pa.types.is_integer(column.type):
@@ -69,9 +62,10 @@ def categories(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def coded_categories(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """`categories` as a dictionary: each spelling is tidied and held once, however many rows have it."""
-    if not pa.types.is_dictionary(column.type):
-        column = text(column).dictionary_encode()
-    if not (chunks := column.unify_dictionaries().chunks):
+    # Either way, all chunks then share one dictionary.
+    is_coded = pa.types.is_dictionary(column.type)
+    column = column.unify_dictionaries() if is_coded else text(column).dictionary_encode()
+    if not (chunks := column.chunks):
         return column
     tidy = categories(pa.chunked_array([chunks[0].dictionary])).combine_chunks().dictionary_encode()
     if len(tidy.dictionary) <= np.iinfo(np.int8).max:
@@ -104,11 +98,12 @@ def numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
     values = _plain_numbers(column)
     if values is None:
         values = _spelled_numbers(column)
-    if max(abs(end or 0) for end in pc.min_max(values).as_py().values()) > _LARGEST:
-        is_huge = pc.greater(pc.abs(values), _LARGEST)
-        _refuse(column, is_huge, "which is not a finite number of usable size. Correct it or empty the cell.")
-    is_nan = pc.is_nan(values)
-    return _blank(values, is_nan) if pc.any(is_nan).as_py() else values
+    sizes = pc.abs(values)
+    if pc.sum(sizes, min_count=0).as_py() <= _LARGEST:  # so none is NaN either
+        return values
+    is_huge = pc.greater(sizes, _LARGEST)
+    _refuse(column, is_huge, "which is not a finite number of usable size. Correct it or empty the cell.")
+    return _blank(values, pc.is_nan(values))
 
 
 def is_numeric(column: pa.ChunkedArray) -> bool:

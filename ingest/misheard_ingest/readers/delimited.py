@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -78,7 +79,7 @@ def _survey(path: Path) -> tuple[int, bool]:
     n_lines, has_quotes, last = 0, False, b"\n"
     with open_bytes(path) as stream:
         while block := stream.read(1 << 18):
-            n_lines += block.count(b"\n")
+            n_lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # `count` is slower
             has_quotes = has_quotes or b'"' in block
             last = block[-1:]
     return n_lines + (last != b"\n"), has_quotes

@@ -12,8 +12,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, cast
 
+from misheard_ingest.debris import DEBRIS
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers.cells import DEBRIS
 
 _encoding = ContextVar("encoding", default="utf-8")
 

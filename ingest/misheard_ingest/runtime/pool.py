@@ -4,6 +4,7 @@ loky starts fresh interpreters and does not import `__main__` in them, so it is 
 in a script with no guard, and in a process with threads.
 """
 
+import gc
 import os
 import signal
 import threading
@@ -15,6 +16,7 @@ from typing import Any
 import loky
 
 from misheard_ingest.errors import InputError
+from misheard_ingest.runtime.without_pandas import spare_arrow_pandas
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _PARENT_CHECK_SECONDS = 0.25
@@ -24,7 +26,7 @@ class Pool:
     def __init__(self) -> None:
         self._cores: int = loky.cpu_count()  # minds affinity, container quotas and LOKY_MAX_CPU_COUNT
         self._executor = loky.ProcessPoolExecutor(
-            self._cores, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+            self._cores, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
 
     def slots(self) -> int:
@@ -51,6 +53,12 @@ def _explaining_deaths() -> Iterator[None]:
             "A worker process was killed, most likely for lack of memory. Set LOKY_MAX_CPU_COUNT to use "
             "fewer processes, or cut long recordings into segments. The next run resumes from here."
         ) from None
+
+
+def _start_worker(parent: int) -> None:
+    _follow_parent(parent)
+    spare_arrow_pandas()
+    gc.set_threshold(50_000)  # imports and scoring make many objects and little garbage
 
 
 def _follow_parent(parent: int) -> None:

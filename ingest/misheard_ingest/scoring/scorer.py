@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from misheard_ingest.debris import without_debris
 from misheard_ingest.errors import InputError
-from misheard_ingest.readers.cells import without_debris
 from misheard_ingest.runtime.progress import progress
 from misheard_ingest.scoring.batch import (
     Batch,

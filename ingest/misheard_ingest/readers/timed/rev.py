@@ -7,9 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from misheard_ingest.debris import without_debris
 from misheard_ingest.errors import InputError, some
 from misheard_ingest.readers import json_records
-from misheard_ingest.readers.cells import without_debris
 from misheard_ingest.readers.files import existing, open_text, plain_name, shown
 from misheard_ingest.readers.timed.core import Transcript, number
 
