@@ -17,6 +17,7 @@ from typing import IO, Self, cast
 
 from misheard_ingest.errors import BuildError, InputError
 from misheard_ingest.runtime.progress import progress
+from misheard_ingest.runtime.start_up import BLAS_WITHOUT_SPINNING
 
 # A model raises a message that starts with this when the study, not the project, is at fault.
 REFUSAL = "Misheard: "
@@ -29,7 +30,7 @@ class DbtProcess:
         environment.pop("MISHEARD_DB", None)
         environment["PYTHON_DOTENV_DISABLED"] = "1"  # or dbt would take such settings from a .env file
         environment["PYTHONWARNINGS"] = "ignore"  # or stopping dbt early prints one about its semaphores
-        environment["OPENBLAS_THREAD_TIMEOUT"] = "4"  # or its idle threads spin, on cores that ingest needs
+        environment.setdefault(*BLAS_WITHOUT_SPINNING)
         self._verbose = verbose
         self._target = TemporaryDirectory(prefix="misheard-", ignore_cleanup_errors=True)
         log_level = "info" if verbose else "none"

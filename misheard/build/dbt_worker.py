@@ -18,7 +18,7 @@ from misheard.project import PROJECT
 
 # The full suite is `dbt test`. These few hold the sums together, and cost little.
 _TEST_TAG = "every_build"
-_ANALYSES = ("plugin", "statistics.regression.tables", "history.tables", "words.causes", "words.suspects")
+_ANALYSES = ("plugin", "statistics.regression.tables", "history.tables", "words.tables")
 
 
 class _Worker:

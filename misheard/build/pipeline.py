@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from misheard.build.dbt_process import DbtProcess
+from misheard_ingest.runtime.start_up import spare_arrow_pandas
 
 if TYPE_CHECKING:
     from misheard_analysis.estimator.jobs.estimating import EstimatorUpdate
@@ -20,11 +21,15 @@ def build(
     scheduler: str | None = None,
     verbose: bool = False,
     update: EstimatorUpdate | None = None,
+    is_own_process: bool = False,
 ) -> list[Note]:
     """Build the warehouse `db`, and return the caveats on `update`. On any failure, what was there stays."""
     # dbt starts first, and so this module imports the rest only once it has.
-    with DbtProcess(verbose) as dbt, _ingested(study, db, scheduler, update) as (side, caveats):
-        dbt.build(side.parent)
+    with DbtProcess(verbose) as dbt:
+        if is_own_process:
+            spare_arrow_pandas()
+        with _ingested(study, db, scheduler, update) as (side, caveats):
+            dbt.build(side.parent)
     return caveats
 
 

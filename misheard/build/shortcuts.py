@@ -11,6 +11,8 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+from misheard_ingest.runtime.start_up import WithoutPandas
+
 # They load sqlglot and most of MetricFlow, for the one name that dbt's parser takes from each.
 _FOR_PARSING = {
     "dbt.parser.osi": "load_osi_into_manifest",
@@ -56,13 +58,7 @@ def keep_compiled_jinja(kept: dict[tuple[str, str], bytes]) -> None:
 
 def hide_pandas() -> None:
     """DuckDB and Arrow load pandas wherever it can be found, which takes a tenth of a small study's time."""
-    sys.meta_path.insert(0, _WithoutPandas())
-
-
-class _WithoutPandas:
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("Misheard's own Python models are built without pandas.", name=name)
+    sys.meta_path.insert(0, WithoutPandas())
 
 
 def _replace(owner: str, name: str, value: object) -> None:

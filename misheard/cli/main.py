@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import Any, NoReturn
 import click
 
 from misheard_ingest.errors import BuildError, InputError, suggest
+from misheard_ingest.runtime.start_up import BLAS_WITHOUT_SPINNING
 
 # In the order that help lists them, each with its module in `misheard.cli.commands`.
 COMMANDS = {
@@ -104,6 +106,7 @@ def main() -> None:
       misheard compare old new
     """
     gc.set_threshold(50_000)  # imports make many objects and little garbage
+    os.environ.setdefault(*BLAS_WITHOUT_SPINNING)
     atexit.register(_skip_last_collection)
 
 

@@ -16,7 +16,7 @@ from typing import Any
 import loky
 
 from misheard_ingest.errors import InputError
-from misheard_ingest.runtime.without_pandas import spare_arrow_pandas
+from misheard_ingest.runtime.start_up import spare_arrow_pandas
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _PARENT_CHECK_SECONDS = 0.25

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from misheard_ingest.errors import InputError
+from misheard_ingest.runtime.start_up import spare_arrow_pandas
 
 
 @click.command()
@@ -28,6 +29,7 @@ def init(files: tuple[Path, ...], out: Path, force: bool) -> None:
       misheard init test.csv whisper.csv parakeet.csv
       misheard init data/test exp/base/hyp.txt --out base.yml
     """
+    spare_arrow_pandas()
     from misheard_ingest.init import propose, study_text, summary
 
     if out.suffix.lower() not in (".yml", ".yaml") and out.exists():

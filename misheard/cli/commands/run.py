@@ -7,6 +7,7 @@ import click
 
 from misheard.cli.commands.options import db_option, json_option, scheduler_option, study_argument
 from misheard.project import DEFAULT_DB, DEMO_STUDY
+from misheard_ingest.runtime.start_up import spare_arrow_pandas
 
 DEMO_REPORT = "misheard-demo.html"  # not report.html, which may be the user's own
 verbose_option = click.option("--verbose", is_flag=True, help="Show dbt's log.")
@@ -30,7 +31,7 @@ def run(study: Path, db: Path, scheduler: str | None, verbose: bool, as_json: bo
     """
     from misheard.build.pipeline import build
 
-    build(study, db, scheduler=scheduler, verbose=verbose)
+    build(study, db, scheduler=scheduler, verbose=verbose, is_own_process=True)
     _show_results(db, as_json)
 
 
@@ -55,7 +56,7 @@ def demo(db: Path | None, verbose: bool, as_json: bool) -> None:
     from misheard.report import write_report
 
     db = db or _demo_warehouse()
-    build(DEMO_STUDY, db, verbose=verbose)
+    build(DEMO_STUDY, db, verbose=verbose, is_own_process=True)
     say = partial(click.echo, err=True) if as_json else print_line
     say("The demo: two real recognisers on synthetic speech. It says nothing about real people.")
     say("")
@@ -86,6 +87,7 @@ def ingest(study: Path, db: Path, scheduler: str | None, as_json: bool) -> None:
     from misheard.project import PROJECT
     from misheard.queries.connection import connect_to_warehouse, rows
 
+    spare_arrow_pandas()
     build.ingest(study, db, scheduler=scheduler)
     with connect_to_warehouse(db) as connection:
         notes = rows(connection, "select * exclude (note_id) from raw.notes order by note_id")

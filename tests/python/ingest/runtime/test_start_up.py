@@ -7,7 +7,7 @@ PROGRAM = """
 import sys
 from pathlib import Path
 from misheard.build.pipeline import ingest
-from misheard_ingest.runtime.without_pandas import spare_arrow_pandas
+from misheard_ingest.runtime.start_up import spare_arrow_pandas
 
 spare_arrow_pandas()
 ingest(Path(sys.argv[1]), Path(sys.argv[1]).with_suffix(".duckdb"))

@@ -1,6 +1,9 @@
-"""Arrow loads pandas wherever it can be found, only to ask whether a list is a Series."""
+"""What a process of Misheard's own can do without as it starts. A user's process is left as it is."""
 
 import sys
+
+# For the environment: OpenBLAS's threads otherwise spin for a while, on cores that have work to do.
+BLAS_WITHOUT_SPINNING = ("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
 class WithoutPandas:
@@ -12,9 +15,9 @@ class WithoutPandas:
 
 
 def spare_arrow_pandas() -> None:
-    """Arrow looks for it once. Others can still import it, but Arrow may then not recognise its objects.
+    """Arrow loads pandas wherever it can be found, only to ask whether a list is a Series. It looks once.
 
-    So this is only for a process of Misheard's own. It does nothing where pandas is loaded already.
+    Others can still import pandas afterwards, but Arrow may then not recognise its objects.
     """
     import pyarrow as pa
 
