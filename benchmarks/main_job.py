@@ -27,6 +27,7 @@ from benchmarks.real_data import REAL_DATA
 from misheard.project import PROJECT
 from misheard_analysis import udfs
 from misheard_analysis.mining.subgroup_sums import subgroup_sums_table
+from misheard_analysis.statistics.reading import read_study
 
 REPEATS = 3
 # Generated rows and attributes, or None for FSC; and the support.
@@ -85,12 +86,13 @@ def our_mining(db: Path) -> tuple[float, int]:
 
 
 def our_summing(db: Path) -> float:
-    """The model after the miner, which sums each model's outcomes in each subgroup."""
-    models = {name: name for name in ("series", "scores", "items", "utterance_items")}
-    models["subgroups"] = "frequent_itemsets"
+    """The model after the miner, which reads each model's outcomes and sums them in each subgroup."""
+    models = {name: f"intermediate.int_{name}" for name in ("series", "scores", "items", "utterance_items")}
+    models |= {name: f"raw.{name}" for name in ("utterances", "utterance_attributes")}
     with duckdb.connect(db, read_only=True) as connection:
-        relations = {name: connection.table(f"intermediate.int_{model}") for name, model in models.items()}
-        return timed(lambda: len(subgroup_sums_table(**relations)))[0]
+        relations = {name: connection.table(model) for name, model in models.items()}
+        mined = connection.table("intermediate.int_frequent_itemsets")
+        return timed(lambda: len(subgroup_sums_table(read_study(**relations), subgroups=mined)))[0]
 
 
 def pyfim_mining(study_file: Path) -> tuple[float, int]:

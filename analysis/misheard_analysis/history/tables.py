@@ -12,8 +12,8 @@ from misheard_analysis.history.measuring import Measurer
 from misheard_analysis.history.timeline import timeline
 from misheard_analysis.statistics.conditions import Condition
 from misheard_analysis.statistics.ranges import Numeric
+from misheard_analysis.statistics.reading import Study, read_watched
 from misheard_analysis.statistics.sample import Utterances
-from misheard_analysis.statistics.tables import read_study, read_watched
 
 _COLUMNS = {
     pa.int32(): "series_id best_series_id",
@@ -27,23 +27,16 @@ Row = dict[str, Any]
 
 
 def history_table(
+    study: Study,
     *,
-    series: DuckDBPyRelation,
-    scores: DuckDBPyRelation,
-    items: DuckDBPyRelation,
-    utterance_items: DuckDBPyRelation,
-    utterance_attributes: DuckDBPyRelation,
-    utterances: DuckDBPyRelation,
     subgroups: DuckDBPyRelation,
     watched: DuckDBPyRelation,
     effects: DuckDBPyRelation,
 ) -> pa.Table:
     """The rows of `int_history`, from the models of these names."""
     rows: list[Row] = []
-    if series.filter("release_order is not null").fetchall():
-        given, scored, numerics = read_study(
-            series, scores, items, utterance_items, utterance_attributes, utterances
-        )
+    given, scored, numerics = study
+    if scored.releases:
         members, measurer = read_watched(watched, len(given.speaker_keys)), Measurer(given, scored)
         names = watched.select("watch_id, subgroup_id, subgroup").order("watch_id").fetchall()
         [(whole_id,)] = subgroups.filter("n_items = 0").select("subgroup_id").fetchall()

@@ -8,31 +8,23 @@ from duckdb import DuckDBPyRelation
 
 from misheard_analysis.blas import one_blas_thread
 from misheard_analysis.statistics.covers import Scores
+from misheard_analysis.statistics.reading import Study, padded_items
 from misheard_analysis.statistics.series import Measures, Series
 from misheard_analysis.statistics.summing.blocks import Blocks
 from misheard_analysis.statistics.summing.choice import block_sums
-from misheard_analysis.statistics.tables import padded_items, read_items, read_series
 
 _SUMS = ("n_utterances", "numerator", "denominator", "numerator_square", "product", "denominator_square")
 _SUBGROUPS_AT_ONCE = 32_768
 
 
-def subgroup_sums_table(
-    *,
-    series: DuckDBPyRelation,
-    scores: DuckDBPyRelation,
-    items: DuckDBPyRelation,
-    utterance_items: DuckDBPyRelation,
-    subgroups: DuckDBPyRelation,
-) -> pa.Table:
-    """The rows of `int_subgroup_sums`, from the models of these names."""
-    [(n,)] = utterance_items.aggregate("count(*)").fetchall()
-    scored, measures = read_series(series, scores, n), Measures()
+def subgroup_sums_table(study: Study, *, subgroups: DuckDBPyRelation) -> pa.Table:
+    """The rows of `int_subgroup_sums`, with `subgroups` from the miner."""
+    given, scored, measures = study.given, study.scored, Measures()
     positions = [list(map(measures.position, _terms(scored, each))) for each in scored.series]
     # The miner has counted each subgroup, so of terms that are mostly 1 only the few zeros are left to count.
     is_flipped = [*map(_is_mostly_one, measures.columns)]
     others = [each ^ 1 if flip else each for each, flip in zip(measures.columns, is_flipped, strict=True)]
-    blocks = Blocks(*read_items(items, utterance_items), others, np.array([0, n]))
+    blocks = Blocks(given.item_columns, given.conditions, others, np.array([0, len(given.speaker_keys)]))
     mined = padded_items(subgroups)
     sums = np.empty((len(others), len(mined)))
     with one_blas_thread():

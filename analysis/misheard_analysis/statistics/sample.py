@@ -32,6 +32,21 @@ class Utterances:
     utterance_keys: np.ndarray
     unit_keys: dict[str, np.ndarray] = field(default_factory=dict)
 
+    @property
+    def item_columns(self) -> list[np.ndarray]:
+        return self.columns[: self.conditions.n_item_columns]
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        return _deal(self.speaker_keys, self.utterance_keys)
+
+
+class Pool(NamedTuple):
+    """Some speakers' rows, speaker after speaker, and how many each has."""
+
+    rows: np.ndarray
+    sizes: np.ndarray
+
 
 class Unit(NamedTuple):
     """Something that several speakers share: each row's number for it, and for it and the speaker."""
@@ -57,18 +72,19 @@ class Sample(Blocks):
     def arrange(cls, given: Utterances, n_subgroups: int) -> Sample:
         """The keys alone decide the order."""
         n_blocks = min(max(_SUBGROUP_BLOCKS // n_subgroups, MIN_BLOCKS), MAX_POOLS)
-        order, sizes, pools = _deal(given.speaker_keys, given.utterance_keys, n_blocks)
-        pool_starts = np.concatenate([[0], np.cumsum(sizes)])[run_starts(pools)]
-        blocks = pools[run_starts(pools)[:-1]] % n_blocks
+        by_block = [given.pools[block::n_blocks] for block in range(min(n_blocks, len(given.pools)))]
+        pools = [pool for own in by_block for pool in own]
+        order = np.concatenate([pool.rows for pool in pools], dtype=np.intp)
+        sizes = np.concatenate([pool.sizes for pool in pools])
         speakers = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         units = [_unit(name, keys.take(order), speakers) for name, keys in given.unit_keys.items()]
         return cls(
             [column.take(order) for column in given.columns],
             given.conditions,
             [column.take(order) for column in given.measures],
-            pool_starts[run_starts(blocks)],
+            np.cumsum([0, *(sum(len(pool.rows) for pool in own) for own in by_block)]),
             speakers,
-            np.repeat(np.arange(len(blocks), dtype=np.int16), np.diff(pool_starts)),
+            np.repeat(np.arange(len(pools), dtype=np.int16), [len(pool.rows) for pool in pools]),
             # One that only a speaker's own utterances share is covered by the speaker; one that all share
             # cannot set any group apart.
             [unit for unit in units if 0 < unit.codes.max() < unit.codes_by_speaker.max()],
@@ -106,24 +122,24 @@ def count_bits(bits: np.ndarray) -> np.ndarray:
     return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.uint32))
 
 
-def _deal(
-    speaker_keys: np.ndarray, utterance_keys: np.ndarray, n_blocks: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Deal speakers round, largest first. Gives the order of the rows, and each speaker's size and pool."""
+def _deal(speaker_keys: np.ndarray, utterance_keys: np.ndarray) -> list[Pool]:
+    """Deal speakers round, largest first."""
     by_key = np.argsort(speaker_keys)
-    sizes = np.diff(run_starts(speaker_keys.take(by_key)))
+    sizes = np.diff(run_starts(speaker_keys.take(by_key))).astype(np.int32)
     dealt = np.argsort(-sizes, kind="stable")
-    pools = np.resize(np.arange(MAX_POOLS, dtype=np.int16), len(sizes))
-    seat_of_pool = np.argsort(np.argsort(np.arange(MAX_POOLS) % n_blocks, kind="stable")).astype(np.int16)
-    seated = np.argsort(seat_of_pool[pools], kind="stable")
-    speakers = dealt[seated]
+    hands = [dealt[pool::MAX_POOLS] for pool in range(min(MAX_POOLS, len(dealt)))]
+    speakers = np.concatenate(hands)
     if len(sizes) == len(by_key):
-        return by_key[speakers], sizes, pools[seated]
-    seats = np.empty(len(sizes), np.int64)
-    seats[speakers] = np.arange(len(sizes)) << 32
-    keys = np.repeat(seats, sizes)
-    keys |= utterance_keys.take(by_key)
-    return by_key[np.argsort(keys)], sizes[speakers], pools[seated]
+        order = by_key.take(speakers)
+    else:
+        seats = np.empty(len(sizes), np.int64)
+        seats[speakers] = np.arange(len(sizes)) << 32
+        keys = np.repeat(seats, sizes)
+        keys |= utterance_keys.take(by_key)
+        order = by_key.take(np.argsort(keys))
+    by_pool = [sizes.take(hand) for hand in hands]
+    rows = np.split(order.astype(np.int32), np.cumsum([*map(np.sum, by_pool[:-1])], dtype=int))
+    return [*map(Pool, rows, by_pool, strict=True)]
 
 
 def _unit(name: str, keys: np.ndarray, speakers: np.ndarray) -> Unit:

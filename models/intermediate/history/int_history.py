@@ -1,15 +1,19 @@
 from misheard_analysis.history.tables import history_table
+from misheard_analysis.statistics.reading import shared_study
 
 
 def model(dbt, session):
     dbt.config(materialized="replaced_table")
-    return history_table(
+    study = shared_study(
         series=dbt.ref("int_series"),
         scores=dbt.ref("int_scores"),
         items=dbt.ref("int_items"),
         utterance_items=dbt.ref("int_utterance_items"),
         utterance_attributes=dbt.ref("stg_utterance_attributes"),
         utterances=dbt.ref("stg_utterances"),
+    )
+    return history_table(
+        study,
         subgroups=dbt.ref("int_subgroups"),
         watched=dbt.ref("int_watched"),
         effects=dbt.ref("int_effects"),

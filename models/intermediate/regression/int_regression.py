@@ -1,9 +1,10 @@
+from misheard_analysis.statistics.reading import shared_study
 from misheard_analysis.statistics.regression.tables import regression_table
 
 
 def model(dbt, session):
     dbt.config(materialized="replaced_table")
-    return regression_table(
+    study = shared_study(
         series=dbt.ref("int_series"),
         scores=dbt.ref("int_scores"),
         items=dbt.ref("int_items"),
@@ -11,3 +12,4 @@ def model(dbt, session):
         utterance_attributes=dbt.ref("stg_utterance_attributes"),
         utterances=dbt.ref("stg_utterances"),
     )
+    return regression_table(study, items=dbt.ref("int_items"))

@@ -5,9 +5,9 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from misheard_analysis.blas import one_blas_thread
+from misheard_analysis.statistics.reading import Study
 from misheard_analysis.statistics.regression.estimates import Doubt, ItemEstimates, Regression
 from misheard_analysis.statistics.sample import Sample
-from misheard_analysis.statistics.tables import read_study
 
 _FIGURES = ("adjusted_divergence", "ci_low", "ci_high", "shrunk_value")
 _SCHEMA = pa.schema(
@@ -20,23 +20,13 @@ _SCHEMA = pa.schema(
 _DOUBTS = pa.array([doubt.name.lower() if doubt else None for doubt in Doubt])
 
 
-def regression_table(
-    *,
-    series: DuckDBPyRelation,
-    scores: DuckDBPyRelation,
-    items: DuckDBPyRelation,
-    utterance_items: DuckDBPyRelation,
-    utterance_attributes: DuckDBPyRelation,
-    utterances: DuckDBPyRelation,
-) -> pa.Table:
-    """The rows of `int_regression`, from the models of these names."""
+def regression_table(study: Study, *, items: DuckDBPyRelation) -> pa.Table:
+    """The rows of `int_regression`, with `items` from `int_items`."""
     of_items = items.select("item_id, attribute_id").order("attribute_id, item_id").fetchnumpy()
     item_ids, attribute_ids = np.asarray(of_items["item_id"]), np.unique(np.asarray(of_items["attribute_id"]))
     if not len(item_ids):
         return _SCHEMA.empty_table()
-    given, scored, numerics = read_study(
-        series, scores, items, utterance_items, utterance_attributes, utterances
-    )
+    given, scored, numerics = study
     with one_blas_thread():
         estimates = Regression(Sample.arrange(given, 1), numerics).estimates(scored.series)
         parts = [_as_table(each.series_id, item_ids, attribute_ids, found) for each, found in estimates]

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from factories import query
+from misheard_analysis.statistics.reading import read_study
 from misheard_analysis.statistics.tables import statistics_table
 
 PAPERS_WORST = "ageRange=22-40, gender=male, location=none, speed_rate_word=high, total_silence=high"
@@ -141,14 +142,17 @@ def test_results_repeat_exactly_in_any_row_order(request, study):
             renumbered = "* exclude (moved) replace (moved as utterance_index)"
             return connection.sql(f"select {renumbered} from {name} join shuffled using (utterance_index)")
 
-        again = statistics_table(
+        study = read_study(
             series=connection.table("intermediate.int_series"),
             scores=moved("intermediate.int_scores"),
             items=connection.table("intermediate.int_items"),
             utterance_items=moved("intermediate.int_utterance_items"),
             utterance_attributes=moved("raw.utterance_attributes"),
-            watched=connection.table("intermediate.int_watched"),
             utterances=moved("raw.utterances"),
+        )
+        again = statistics_table(
+            study,
+            watched=connection.table("intermediate.int_watched"),
             subgroups=connection.sql("from intermediate.int_frequent_itemsets order by hash(item_ids)"),
             min_count=connection.sql("select min_count from raw.study").fetchall()[0][0],
         )
