@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
-from misheard_analysis.mining.counting import candidate_sizes, item_bit_sets
+from misheard_analysis.mining.counting import Index, candidate_sizes, item_index
 from misheard_analysis.mining.search_size import estimated_subgroups
 from misheard_analysis.shapley import values as shapley
 
@@ -21,13 +21,17 @@ def register(connection: duckdb.DuckDBPyConnection) -> None:
     add("local_shapley", _local, [indexes] * 3 + [values], values)
     add("global_shapley", _global, [indexes] * 5 + [values], "struct(item_id integer, shapley double)[]")
     add("estimated_subgroups", _estimate, ["integer[][]", "double", "integer"], "double")
-    add("item_bit_sets", _bit_sets, ["bigint[][]", indexes, "integer"], "blob[]")
-    add("candidate_sizes", _sizes, ["blob[]", "integer[][]", indexes, indexes, indexes], "uinteger[]")
+    index = "struct(bits blob[], starts bigint[], weights bigint[], shape bigint[], slots bigint[])"
+    add("item_index", _index, ["bigint[][]", indexes, "integer"], index)
+    add("candidate_sizes", _sizes, [index, "integer[][]", indexes, indexes, indexes], "uinteger[]")
 
 
-def _bit_sets(keys: pa.Array, item_counts: pa.Array, widths: pa.Array) -> pa.Array:
-    found = map(item_bit_sets, map(_matrix, keys), item_counts.to_pylist(), widths.to_pylist(), strict=True)
-    return _as_lists([*map(_as_blobs, found)])
+def _index(keys: pa.Array, item_counts: pa.Array, widths: pa.Array) -> pa.Array:
+    found = map(item_index, map(_matrix, keys), item_counts.to_pylist(), widths.to_pylist(), strict=True)
+    rows = [(_as_blobs(bits), *map(pa.array, others)) for bits, *others in found]
+    return pa.StructArray.from_arrays(
+        [_as_lists([*field]) for field in zip(*rows, strict=True)], Index._fields
+    )
 
 
 def _as_blobs(bits: np.ndarray) -> pa.Array:
@@ -36,12 +40,14 @@ def _as_blobs(bits: np.ndarray) -> pa.Array:
 
 
 def _sizes(
-    bit_sets: pa.Array, levels: pa.Array, indexes: pa.Array, parents: pa.Array, added: pa.Array
+    stores: pa.Array, levels: pa.Array, indexes: pa.Array, parents: pa.Array, added: pa.Array
 ) -> pa.Array:
     sizes = []
-    for blobs, level, *lists in zip(bit_sets, levels, indexes, parents, added, strict=True):
-        bits = np.array([np.frombuffer(blob.as_buffer(), np.uint64) for blob in blobs.values])
-        sizes.append(candidate_sizes(bits, _matrix(level), *(each.values.to_numpy() for each in lists)))
+    for stored, level, *lists in zip(stores, levels, indexes, parents, added, strict=True):
+        blobs, *others = (field.values for field in stored.values())
+        bits = np.array([np.frombuffer(blob.as_buffer(), np.uint64) for blob in blobs])
+        index = Index(bits, *(each.to_numpy() for each in others))
+        sizes.append(candidate_sizes(index, _matrix(level), *(each.values.to_numpy() for each in lists)))
     return _as_lists([*map(pa.array, sizes)])
 
 

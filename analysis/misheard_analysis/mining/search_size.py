@@ -19,12 +19,13 @@ def estimated_subgroups(items: np.ndarray, min_count: float, max_length: int) ->
     for _ in range(N_WALKS):
         rows, counts, chosen, of_this_length = items, all_counts, list[int](), 1.0
         while len(chosen) < max_length:
-            choices = np.setdiff1d(np.flatnonzero(counts >= min_count), chosen)
-            if not len(choices):
+            is_choice = counts >= min_count
+            is_choice[chosen] = False
+            if not len(choices := np.flatnonzero(is_choice)):
                 break
-            chosen.append(item := int(random.choice(choices)))
+            chosen.append(item := int(choices[random.integers(len(choices))]))
             of_this_length *= len(choices) / len(chosen)
             total += of_this_length
-            rows = rows[rows[:, attribute_of[item]] == item]
+            rows = rows.compress(rows[:, attribute_of[item]] == item, axis=0)
             counts = np.bincount(rows.ravel())
     return 1 + total / N_WALKS

@@ -1,8 +1,8 @@
 """The max-T sign-flip test: one p-value for each subgroup, adjusted for all that were searched."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from misheard_analysis.statistics.contrasts import ROUNDING, Contrast
 from misheard_analysis.statistics.sample import Sample
 from misheard_analysis.statistics.series import Series, divide
 from misheard_analysis.statistics.summing.choice import block_sums
+from misheard_analysis.threads import in_parallel
 
 ALPHA = 0.05
 FLIPS = 512  # all that there are for ten speakers
@@ -26,8 +27,7 @@ _MARGIN_PER_SKEW = 0.5  # on a gain, for each unit of its skew
 _TIES = 1e-5
 # Both keep the work in the processor's cache.
 _SUMS_AT_ONCE = 262_144
-_FLIPPED_AT_ONCE = 256
-_FEW_CONTRASTS = 16  # each holds a batch in memory, so more of them get smaller ones
+_FLIPPED_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -77,34 +77,20 @@ def run_tests(
     kinds = _kinds(subgroups, sample.conditions.n_items)
     sums = np.empty((n_measures, len(subgroups)))
     signed, errors = np.zeros((2, len(contrasts), len(subgroups)), np.float32)
-    extremes = np.zeros((len(contrasts), len(_SHARES), 2, signs.shape[1]), np.float32)
-    batch_size = _SUMS_AT_ONCE // n_blocks // (1 if len(contrasts) <= _FEW_CONTRASTS else 4)
-    # The flips are half of the work, so one batch's run beside the next batch's sums.
-    with ThreadPoolExecutor(1) as flipper:
-        flipping: Future[None] = flipper.submit(lambda: None)
-        for indexes, by_block in block_sums(sample, subgroups, batch_size):
-            batch = _Batch(by_block, sample.block_totals)
-            sums[:, indexes] = batch.sums
-            standardised = []
-            for number, contrast in enumerate(contrasts):
-                pulls = batch.pulls(contrast)
-                expected = contrast.expected_variance(batch.sums, batch.concentration(contrast))
-                share = own_share(contrast)
-                variance = share * np.einsum("bs,bs->s", pulls, pulls) + (1 - share) * expected
-                # A group with no errors has almost no variance of its own, so the expected one is a floor.
-                effects = contrast.effect(batch.sums)
-                statistics = divide(
-                    effects, np.sqrt(np.maximum(variance, expected)) * _margin(contrast, effects)
-                )
-                if not contrast.baseline:
-                    statistics *= batch.has_enough_speakers(contrast.series)
-                signed[number, indexes] = statistics * (1 - _TIES)
-                errors[number, indexes] = np.sqrt(expected) / contrast.spread
-                pulls *= _inverse(np.sqrt(variance)).astype(pulls.dtype)
-                standardised.append(pulls.astype(np.float32, copy=False))
-            flipping.result()
-            flipping = flipper.submit(_raise_extremes, extremes, standardised, kinds[indexes], signs)
-        flipping.result()
+
+    def test(summed: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        """Fills in some subgroups' figures, and gives their extremes."""
+        indexes, by_block = summed
+        by_kind = np.argsort(kinds[indexes], kind="stable")
+        indexes, batch = indexes[by_kind], _Batch(by_block.take(by_kind, axis=2), sample.block_totals)
+        sums[:, indexes] = batch.sums
+        reaches = []
+        for number, contrast in enumerate(contrasts):
+            signed[number, indexes], errors[number, indexes], pulls = batch.standardised(contrast)
+            reaches.append(_extremes(pulls, kinds[indexes], signs))
+        return np.array(reaches)
+
+    extremes = reduce(np.maximum, in_parallel(test, block_sums(sample, subgroups, _SUMS_AT_ONCE // n_blocks)))
     np.nan_to_num(signed, copy=False)
     return sums, [_weighted(*each, kinds) for each in zip(contrasts, signed, errors, extremes, strict=True)]
 
@@ -147,6 +133,21 @@ class _Batch:
         self._whole = block_totals[:, :, None].astype(by_block.dtype)
         self._whole_inverses = _inverse(block_totals.sum(axis=1)).astype(by_block.dtype)
         self._concentrations: dict[tuple[int, bool], np.ndarray] = {}
+
+    def standardised(self, contrast: Contrast) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each subgroup's signed statistic, its expected standard error, and its pulls to flip."""
+        pulls = self.pulls(contrast)
+        expected = contrast.expected_variance(self.sums, self.concentration(contrast))
+        share = own_share(contrast)
+        variance = share * np.einsum("bs,bs->s", pulls, pulls) + (1 - share) * expected
+        # A group with no errors has almost no variance of its own, so the expected one is a floor.
+        effects = contrast.effect(self.sums)
+        statistics = divide(effects, np.sqrt(np.maximum(variance, expected)) * _margin(contrast, effects))
+        if not contrast.baseline:
+            statistics *= self.has_enough_speakers(contrast.series)
+        pulls *= _inverse(np.sqrt(variance)).astype(pulls.dtype)
+        errors = np.sqrt(expected) / contrast.spread
+        return statistics * (1 - _TIES), errors, pulls.astype(np.float32, copy=False)
 
     def has_enough_speakers(self, series: Series) -> np.ndarray:
         """Inside the group and outside it. Every block has a part in a divergence, however few cause it."""
@@ -196,16 +197,15 @@ class _Batch:
         return np.asarray(residuals)
 
 
-def _raise_extremes(
-    extremes: np.ndarray, pulls: list[np.ndarray], kinds: np.ndarray, signs: np.ndarray
-) -> None:
-    """Each flip's furthest reach upwards and downwards, by contrast and kind. The pulls are standardised."""
-    for kind in np.unique(kinds):
-        of_kind = np.flatnonzero(kinds == kind)
-        for own, reach in zip(pulls, extremes[:, kind], strict=True):
-            for start in range(0, len(of_kind), _FLIPPED_AT_ONCE):
-                flipped = own.take(of_kind[start : start + _FLIPPED_AT_ONCE], axis=1).T @ signs
-                np.maximum(reach, [flipped.max(axis=0), -flipped.min(axis=0)], out=reach)
+def _extremes(pulls: np.ndarray, kinds: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """For each kind, each flip's furthest reach upwards and downwards. The subgroups are in order of kind."""
+    extremes = np.zeros((len(_SHARES), 2, signs.shape[1]), np.float32)
+    ends = pairwise(np.searchsorted(kinds, range(len(_SHARES) + 1)).tolist())
+    for reach, (first, last) in zip(extremes, ends, strict=True):
+        for start in range(first, last, _FLIPPED_AT_ONCE):
+            flipped = pulls[:, start : min(start + _FLIPPED_AT_ONCE, last)].T @ signs
+            np.maximum(reach, [flipped.max(axis=0), -flipped.min(axis=0)], out=reach)
+    return extremes
 
 
 def _inverse(values: np.ndarray) -> np.ndarray:

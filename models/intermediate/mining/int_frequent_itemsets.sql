@@ -1,9 +1,9 @@
 -- The miner. docs/methods.md explains it.
-{#- Those with most values come first, as each of their items leaves fewest utterances. #}
+{#- The first attributes are the cheapest to count: any with very many values, and then those with fewest. #}
 {%- set attributes = rows_of(
     ref('int_items'),
     'attribute_id, min(item_id), count(*) as n_items',
-    'where is_frequent group by attribute_id order by n_items desc, attribute_id'
+    'where is_frequent group by attribute_id order by if(n_items > 16, -n_items, n_items), attribute_id'
 ) %}
 {%- set attribute_ids = attributes | map('first') | list %}
 {%- set item_counts = attributes | map('last') | list %}
@@ -33,7 +33,7 @@ lookup as (
 -- the highest bits down, because long lists are costly. The code after an attribute's last is any rare item.
 bit_sets as materialized (
     select
-        item_bit_sets(
+        item_index(
             [
                 {%- for fields in attributes | batch(63 // width) %}
                     list(
@@ -53,11 +53,13 @@ bit_sets as materialized (
 ),
 
 -- One row for each frequent subgroup. Each step finds those that are one item longer.
+-- A subgroup's parent lacks its last item, and its suffix lacks its first.
 itemsets as (
     -- Anchor: the single items.
     select
         item_position as subgroup_index,
         0 as parent_index,
+        0 as suffix_index,
         [item_position] as item_positions,
         item_position,
         attribute_rank,
@@ -76,10 +78,12 @@ itemsets as (
         ),
 
         -- A subgroup is frequent only if its subsets are, so each takes only its siblings' last items.
-        candidates as (
+        -- Materialized, or DuckDB would join the siblings to the suffixes first.
+        extensions as materialized (
             select
-                list(itemsets.subgroup_index) as parent_indexes,
-                list(siblings.item_position) as added
+                itemsets.subgroup_index,
+                itemsets.suffix_index,
+                siblings.item_position
             from itemsets
             inner join itemsets as siblings
                 on itemsets.parent_index = siblings.parent_index and itemsets.attribute_rank < siblings.attribute_rank
@@ -88,10 +92,22 @@ itemsets as (
             {%- endif %}
         ),
 
+        -- And of those, only what its suffix took too.
+        candidates as (
+            select
+                list(extensions.subgroup_index) as parent_indexes,
+                list(itemsets.subgroup_index) as suffix_indexes,
+                list(extensions.item_position) as added
+            from extensions
+            inner join itemsets
+                on extensions.suffix_index = itemsets.parent_index and extensions.item_position = itemsets.item_position
+        ),
+
         counted as (
             select
                 level.last_index,
                 unnest(candidates.parent_indexes) as parent_index,
+                unnest(candidates.suffix_indexes) as suffix_index,
                 unnest(candidates.added) as item_position,
                 unnest(candidate_sizes(
                     bit_sets.bits,
@@ -111,6 +127,7 @@ itemsets as (
                 as integer
             ) as new_index,
             counted.parent_index,
+            counted.suffix_index,
             list_append(itemsets.item_positions, counted.item_position) as item_positions,
             counted.item_position,
             items.attribute_rank,

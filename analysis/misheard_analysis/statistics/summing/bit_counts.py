@@ -10,12 +10,13 @@ from misheard_analysis.statistics.summing.blocks import run_starts
 _WORDS_AT_ONCE = (
     131_072  # they stay in the processor's cache, and calls are long enough to let another thread run
 )
+_WORDS_IN_A_SHORT_RUN = 24
 _WORDS_WORTH_A_LOOP = 8192
 _WORDS_WORTH_SKIPPING = 40_000
 
 
 class Families(NamedTuple):
-    """Subgroups that each add an item to a parent. Items are positions of bit sets, and 0 has every row.
+    """Subgroups that each add an item to a parent. Items are unsigned positions of bit sets: 0 has every row.
 
     `parents` are in sorted order, with ascending items and then 0. Each has `sizes` of the `added` in turn,
     which come after its own.
@@ -43,14 +44,17 @@ def bit_counts(bits: np.ndarray, families: Families, starts: np.ndarray) -> np.n
         is_kept = bits[item] != 0
         is_kept[starts] = True
         n_kept = np.count_nonzero(is_kept)
+        others = parents[first:last, 1:], added[own]
+        # The bit sets up to the first that is needed are not copied. Unsigned, so 0 wraps round.
+        before = min(int((each - 1).min(initial=len(bits) - 1)) for each in others)
         n_skipped = (own.stop - own.start) * (len(is_kept) - n_kept)
-        if n_skipped > (len(bits) - int(item)) * n_kept + _WORDS_WORTH_SKIPPING:
+        if n_skipped > (len(bits) - before) * n_kept + _WORDS_WORTH_SKIPPING:
             words = np.flatnonzero(is_kept)
-            within = bits[item:].take(words, axis=1)
+            within = bits[before:].take(words, axis=1)
+            within[0] = bits[item].take(words)
             within[1:] &= within[0]
-            rest = Families(
-                np.maximum(parents[first:last, 1:], item) - item, sizes[first:last], added[own] - item
-            )
+            rest_of_parents, rest_added = (np.maximum(each, before) - before for each in others)
+            rest = Families(rest_of_parents, sizes[first:last], rest_added)
             counts[own] = bit_counts(within, rest, np.searchsorted(words, starts))
             is_left[first:last] = False
     counts[is_left.repeat(sizes)] = _counted(bits, families.only(is_left), starts)
@@ -79,7 +83,20 @@ def _count_together(bits: np.ndarray, families: Families, starts: np.ndarray, co
             part = slice(start, min(start + step, end))
             members = bits.take(added[part], axis=0)
             members &= shared.take(parent_of[part], axis=0)
-            np.add.reduceat(np.bitwise_count(members), starts, 1, counts.dtype, counts[part])
+            counts[part] = _run_counts(members, starts, counts.dtype)
+
+
+def _run_counts(members: np.ndarray, starts: np.ndarray, kind: np.dtype) -> np.ndarray:
+    if members.shape[1] > _WORDS_IN_A_SHORT_RUN * len(starts):
+        return np.asarray(np.add.reduceat(np.bitwise_count(members), starts, 1, kind))
+    # NumPy is slow to start each sum, so a few subgroups' counts are added side by side in one integer.
+    n_lanes = 8 // kind.itemsize
+    ones = np.zeros((-(-len(members) // n_lanes), members.shape[1], n_lanes), np.uint8)
+    for lane in range(n_lanes):
+        own = members[lane::n_lanes]
+        np.bitwise_count(own, ones[: len(own), :, lane])
+    sums = np.add.reduceat(ones.astype(kind).view(np.uint64), starts, 1).view(kind)
+    return sums.transpose(0, 2, 1).reshape(-1, len(starts))[: len(members)]
 
 
 def _count_one_by_one(bits: np.ndarray, families: Families, starts: np.ndarray, counts: np.ndarray) -> None:

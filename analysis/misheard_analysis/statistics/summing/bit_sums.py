@@ -11,6 +11,7 @@ import numpy as np
 from misheard_analysis.statistics.summing.bit_counts import Families, bit_counts
 from misheard_analysis.statistics.summing.bit_sets import bit_sets
 from misheard_analysis.statistics.summing.blocks import Blocks, ranked
+from misheard_analysis.threads import in_parallel
 
 
 def is_worth_counting(blocks: Blocks) -> bool:
@@ -28,20 +29,22 @@ def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tupl
     added = parents.max(axis=1)
     parents[parents == added[:, None]] = 0
     bits, starts, weights = layered_bit_sets(blocks, ids)
-    order = np.lexsort(parents.T[::-1])
-    for start in range(0, len(order), batch):
-        indexes = order[start : start + batch]
+    order, weights = np.lexsort(parents.T[::-1]), weights.astype(blocks.precision)
+
+    def summed(indexes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         own = parents[indexes]
         firsts = np.flatnonzero(np.append(True, (own[1:] != own[:-1]).any(axis=1)))
         families = Families(own[firsts], np.diff(firsts, append=len(own)), added[indexes])
         counts = bit_counts(bits, families, starts)
         by_layer = counts.T.astype(weights.dtype, order="C").reshape(weights.shape[1], -1)
-        yield indexes, (weights @ by_layer).reshape(len(weights), -1, len(indexes))
+        return indexes, (weights @ by_layer).reshape(len(weights), -1, len(indexes))
+
+    return in_parallel(summed, (order[start : start + batch] for start in range(0, len(order), batch)))
 
 
 def layered_bit_sets(blocks: Blocks, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As `bit_sets`, and what a row of each layer adds to each measure."""
-    weights = np.hstack([weights for _, weights in _layers(blocks)]).astype(blocks.precision)
+    weights = np.hstack([weights for _, weights in _layers(blocks)])
     return *bit_sets(blocks, ids, (layer for layer, _ in _layers(blocks))), weights
 
 
@@ -57,5 +60,5 @@ def _layers(blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                 layer, weights = ~layer, -weights
             if layer.any():
                 yield layer, weights
-    if of_every_row.any() or not blocks.block_totals.any():  # there must be one
+    if of_every_row.any() or not any(map(np.any, blocks.measures)):  # there must be one
         yield np.ones(len(blocks), bool), of_every_row

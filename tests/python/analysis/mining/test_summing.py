@@ -5,24 +5,30 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from misheard_analysis.mining.counting import candidate_sizes, item_bit_sets
+from misheard_analysis.mining import counting
+from misheard_analysis.mining.counting import candidate_sizes, item_index
 from misheard_analysis.statistics.conditions import Condition, Conditions
 from misheard_analysis.statistics.summing import bit_counts, bit_sums, product_sums
 from misheard_analysis.statistics.summing.blocks import Blocks
 from misheard_analysis.statistics.summing.choice import block_sums
 
 EAGER = {"_WORDS_WORTH_SKIPPING": 1, "_NARROWING": 1, "_NARROWING_A_BLOCK": 0, "_COPYING": 0}
+EAGER |= {"_ROWS_A_SLOT": 1, "_ROWS_A_FIRST_SLOT": 1}
 LIMITS = {
     "as shipped": {},
     "eager": EAGER | {"_WORDS_WORTH_A_LOOP": 0},
-    "in pieces": EAGER | {"_WORDS_AT_ONCE": 4096, "_ROWS_AT_ONCE": 700, "_ROWS_IN_A_PRODUCT": 90},
+    "in pieces": EAGER | {"_WORDS_AT_ONCE": 8192, "_ROWS_AT_ONCE": 700, "_ROWS_IN_A_PRODUCT": 90},
+    "no grid": {"_ROWS_A_FIRST_SLOT": 10**9, "_WORDS_IN_A_SHORT_RUN": 10**9},
 }
 
 
 @pytest.fixture(params=LIMITS, autouse=True)
 def limits(request, monkeypatch):
     for name, value in LIMITS[request.param].items():
-        monkeypatch.setattr(bit_counts if hasattr(bit_counts, name) else product_sums, name, value)
+        modules = [module for module in (bit_counts, product_sums, counting) if hasattr(module, name)]
+        assert modules
+        for module in modules:
+            monkeypatch.setattr(module, name, value)
 
 
 def random_study(random, has_fractions):
@@ -78,19 +84,23 @@ def test_like_rows_are_merged_within_their_block(has_fractions):
     np.testing.assert_allclose(sums[0].T, expected, rtol=0, atol=1e-9)
 
 
+@pytest.mark.parametrize(("n", "skew"), [(1, 1), (3000, 1), (70_000, 8)])
 @pytest.mark.parametrize(("item_counts", "width"), [([3, 3, 2, 1], 2), ([255, 2, 2], 8), ([2] * 24, 3)])
-def test_the_miners_candidates(item_counts, width):
+def test_the_miners_candidates(item_counts, width, n, skew):
+    """Every other attribute has rare items too. Skewed rows repeat, and so are merged."""
     random = np.random.default_rng(0)
-    codes = np.array([random.integers(n_items + 1, size=3000) for n_items in item_counts])
-    keys = np.zeros((-(-len(codes) // (63 // width)), 3000), np.int64)
+    n_codes = np.array(item_counts) + np.arange(len(item_counts)) % 2
+    codes = (random.random((len(item_counts), n)) ** skew * n_codes[:, None]).astype(int)
+    keys = np.zeros((-(-len(codes) // (63 // width)), n), np.int64)
     for place, column in enumerate(codes):
         keys[place // (63 // width)] += column << (63 - width * (place % (63 // width) + 1))
     items = [(place, code) for place, n_items in enumerate(item_counts) for code in range(n_items)]
-    masks = np.array([np.ones(3000, bool), *(codes[place] == code for place, code in items)])
-    some = np.sort(random.permutation(len(items))[:20]) + 1
-    triples = random.permutation(list(combinations(some, 3)))
+    masks = np.array([np.ones(n, bool), *(codes[place] == code for place, code in items)])
+    some = np.unique([*range(3), *random.permutation(len(items))[:14], *range(len(items))[-4:]]) + 1
+    triples = [each for each in combinations(some, 3) if len({items[at - 1][0] for at in each}) == 3]
+    triples = random.permutation(triples)
     level, parents = np.unique(triples[:, :2], axis=0, return_inverse=True)
     indexes = 100 + random.permutation(len(level))
-    bits = item_bit_sets(keys, item_counts, width)
-    sizes = candidate_sizes(bits, level, indexes, indexes[parents.ravel()], triples[:, 2])
+    index = item_index(keys, item_counts, width)
+    sizes = candidate_sizes(index, level, indexes, indexes[parents.ravel()], triples[:, 2])
     assert sizes.tolist() == masks[triples].all(axis=1).sum(axis=1).tolist()
