@@ -1,7 +1,8 @@
 """The max-T sign-flip test: one p-value for each subgroup, adjusted for all that were searched."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -77,20 +78,22 @@ def run_tests(
     kinds = _kinds(subgroups, sample.conditions.n_items)
     sums = np.empty((n_measures, len(subgroups)))
     signed, errors = np.zeros((2, len(contrasts), len(subgroups)), np.float32)
+    extremes = np.zeros((len(contrasts), len(_SHARES), 2, signs.shape[1]), np.float32)
 
-    def test(summed: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        """Fills in some subgroups' figures, and gives their extremes."""
-        indexes, by_block = summed
-        by_kind = np.argsort(kinds[indexes], kind="stable")
-        indexes, batch = indexes[by_kind], _Batch(by_block.take(by_kind, axis=2), sample.block_totals)
-        sums[:, indexes] = batch.sums
-        reaches = []
-        for number, contrast in enumerate(contrasts):
-            signed[number, indexes], errors[number, indexes], pulls = batch.standardised(contrast)
-            reaches.append(_extremes(pulls, kinds[indexes], signs))
-        return np.array(reaches)
+    def jobs() -> Iterator[tuple[int, np.ndarray, _Batch]]:
+        for indexes, by_block in block_sums(sample, subgroups, _SUMS_AT_ONCE // n_blocks):
+            by_kind = np.argsort(kinds[indexes], kind="stable")
+            indexes, batch = indexes[by_kind], _Batch(by_block.take(by_kind, axis=2), sample.block_totals)
+            sums[:, indexes] = batch.sums
+            yield from ((number, indexes, batch) for number in range(len(contrasts)))
 
-    extremes = reduce(np.maximum, in_parallel(test, block_sums(sample, subgroups, _SUMS_AT_ONCE // n_blocks)))
+    def flip(job: tuple[int, np.ndarray, _Batch]) -> tuple[int, np.ndarray]:
+        number, indexes, batch = job
+        signed[number, indexes], errors[number, indexes], pulls = batch.standardised(contrasts[number])
+        return number, _extremes(pulls, kinds[indexes], signs)
+
+    for number, reached in in_parallel(flip, jobs()):
+        np.maximum(extremes[number], reached, out=extremes[number])
     np.nan_to_num(signed, copy=False)
     return sums, [_weighted(*each, kinds) for each in zip(contrasts, signed, errors, extremes, strict=True)]
 
