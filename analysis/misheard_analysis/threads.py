@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 # More would mostly wait for that lock, and each holds a part in memory.
 N_THREADS = min(os.process_cpu_count() or 1, 16)
+_pool = ThreadPoolExecutor(N_THREADS)  # one for all the models that dbt runs side by side
 
 
-def in_parallel[Part, Result](work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
-    """As `map`, but a few parts ahead of whoever reads the results."""
-    if N_THREADS == 1:
-        yield from map(work, parts)
-        return
-    with ThreadPoolExecutor(N_THREADS) as pool:
-        yield from pool.map(work, parts, buffersize=N_THREADS + 1)
+def in_parallel[Part, Result](
+    work: Callable[[Part], Result], parts: Iterable[Part], most_ahead: int = N_THREADS + 1
+) -> Iterator[Result]:
+    """As `map`, but a few parts ahead of whoever reads the results. `work` must not call this itself."""
+    if N_THREADS == 1 or most_ahead < 2:
+        return map(work, parts)
+    return _pool.map(work, parts, buffersize=min(most_ahead, N_THREADS + 1))

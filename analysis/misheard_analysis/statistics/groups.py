@@ -12,11 +12,14 @@ from misheard_analysis.statistics.summing.blocks import run_starts, run_sums
 class Cells(dict[int, np.ndarray]):
     """Each measure's sum in each run of rows, worked out when it is first asked for."""
 
-    def __init__(self, measures: list[np.ndarray], rows: np.ndarray, starts: np.ndarray) -> None:
-        self._measures, self._rows, self._starts = measures, rows, starts
+    def __init__(self, sample: Sample, rows: np.ndarray, starts: np.ndarray) -> None:
+        self._sample, self._rows, self._starts = sample, rows, starts
 
     def __missing__(self, position: int) -> np.ndarray:
-        self[position] = run_sums(self._measures[position].take(self._rows), self._starts)
+        if self._sample.counts_rows[position]:
+            self[position] = np.diff(self._starts).astype(float)
+        else:
+            self[position] = run_sums(self._sample.measures[position].take(self._rows), self._starts)
         return self[position]
 
 
@@ -37,7 +40,7 @@ class Groups:
         self._cell_starts = _runs_within(pools, starts)
         self._first_cells = np.searchsorted(self._cell_starts, starts)
         self.cell_pools = pools[self._cell_starts[:-1]].astype(np.intp)
-        self.cells = Cells(sample.measures, rows, self._cell_starts)
+        self.cells = Cells(sample, rows, self._cell_starts)
         if sums is None:
             sums = np.array([self.total(self.cells[position]) for position in range(len(sample.measures))])
         self.sums = sums
@@ -69,7 +72,7 @@ class Groups:
     def cells_of(self, group: int) -> tuple[Cells, np.ndarray]:
         """Each measure's sum in each of a group's cells, and a row of each cell."""
         starts = self._cell_starts[self._first_cells[group] : self._first_cells[group + 1] + 1]
-        return Cells(self.sample.measures, self.rows_of(group), starts - starts[0]), self.rows[starts[:-1]]
+        return Cells(self.sample, self.rows_of(group), starts - starts[0]), self.rows[starts[:-1]]
 
     @cached_property
     def speakers(self) -> tuple[np.ndarray, np.ndarray]:
@@ -130,12 +133,17 @@ def whole_set(sample: Sample) -> Groups:
 def by_item(sample: Sample, columns: list[np.ndarray]) -> tuple[np.ndarray, Groups]:
     """Some attributes' item ids, and the group of each."""
     orders = [np.argsort(column, kind="stable") for column in columns]
-    item_ids = np.concatenate([*map(np.take, columns, orders, strict=True)])
+    item_ids = _joined([*map(np.take, columns, orders, strict=True)])
     starts = run_starts(item_ids)
-    return item_ids[starts[:-1]].astype(np.int32), Groups(sample, np.concatenate(orders), starts)
+    return item_ids[starts[:-1]].astype(np.int32), Groups(sample, _joined(orders), starts)
 
 
 def by_members(sample: Sample, members: list[np.ndarray]) -> Groups:
     """A group for each mask of the sample's rows."""
     rows = [np.flatnonzero(mask) for mask in members]
-    return Groups(sample, np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
+    return Groups(sample, _joined(rows), np.cumsum([0, *map(len, rows)]))
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    """A large sample's groups come one at a time, and need no copy."""
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]

@@ -37,7 +37,7 @@ _reading, _by_invocation = Lock(), dict[str, Study]()
 
 
 def shared_study(**relations: DuckDBPyRelation) -> Study:
-    """As `read_study`, but the models of one dbt command read it once. None of them may change its arrays."""
+    """As `read_study`, but the models of one dbt command read it once. They must not change its arrays."""
     with _reading:
         if (invocation := get_invocation_id()) not in _by_invocation:
             _by_invocation.clear()
@@ -79,9 +79,8 @@ def _read_items(
     """A column of item ids for each attribute, and which column each item is in."""
     of_items = items.order("item_id").select("attribute_id").fetchnumpy()["attribute_id"]
     attribute_ids, column_of_item = np.unique(np.asarray(of_items), return_inverse=True)
-    kind = "utinyint" if len(of_items) < 2**8 else "usmallint" if len(of_items) < 2**16 else "integer"
-    narrowed = [f"cast(item_{number} as {kind})" for number in attribute_ids]
-    columns = _by_utterance(utterance_items.select(", ".join(["utterance_index", *narrowed])))
+    names = [f"item_{number}" for number in attribute_ids]
+    columns = _by_utterance(utterance_items.select(", ".join(["utterance_index", *names])))
     absences = [item_id for (item_id,) in items.filter("is_absence").select("item_id").fetchall()]
     return columns, Conditions(column_of_item.tolist(), absences)
 

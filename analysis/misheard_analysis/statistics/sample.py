@@ -102,6 +102,11 @@ class Sample(Blocks):
         return [(order, np.argsort(order).astype(np.int32)) for order in orders]
 
     @cached_property
+    def counts_rows(self) -> list[bool]:
+        """Whether each measure is 1 in every row."""
+        return [bool((column == 1).all()) for column in self.measures]
+
+    @cached_property
     def largest_measures(self) -> list[float]:
         return [float(np.abs(column).max()) for column in self.measures]
 

@@ -1,7 +1,7 @@
 """All that is tested: the mined subgroups, and after them the ranges of numeric attributes."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from misheard_analysis.statistics.folding import Overlaps
 from misheard_analysis.statistics.groups import Groups, by_item, by_members, whole_set
 from misheard_analysis.statistics.ranges import Numeric, Ranges
 from misheard_analysis.statistics.sample import Sample
+from misheard_analysis.threads import in_parallel
 
 WHOLE_SET = 0  # its index among the subgroups
 NOT_SEARCHED = -1
-_ROWS_AT_ONCE = 1_000_000
+_ROWS_AT_ONCE, _ROWS_AHEAD = 1_000_000, 8_000_000
 
 
 class Search:
@@ -71,7 +72,8 @@ class Search:
     def item_groups(self) -> Iterator[tuple[np.ndarray, Groups]]:
         """Every item's id and group."""
         columns = self.sample.item_columns
-        return (by_item(self.sample, columns[part]) for part in self._parts(len(columns)))
+        parts = (columns[part] for part in self._parts(len(columns)))
+        return in_parallel(partial(by_item, self.sample), parts, _ROWS_AHEAD // len(self.sample))
 
     def _parts(self, n: int) -> Iterator[slice]:
         """Many at a time spare calls, and few bound the memory."""

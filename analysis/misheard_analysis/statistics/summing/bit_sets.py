@@ -11,7 +11,9 @@ _WORD = 64
 _ROWS_WORTH_SORTING = 16  # in an average cluster
 
 
-def bit_sets(blocks: Blocks, ids: np.ndarray, layers: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def bit_sets(
+    blocks: Blocks, ids: np.ndarray, layers: Iterable[np.ndarray], is_worth_sorting: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """The bit sets of ranked conditions, and the word at which each block of each layer starts.
 
     A layer is a mask of rows. A bit set runs over each layer's rows in turn.
@@ -21,7 +23,8 @@ def bit_sets(blocks: Blocks, ids: np.ndarray, layers: Iterable[np.ndarray]) -> t
         (blocks.columns[column], list(positions))
         for column, positions in groupby(range(1, len(ids)), lambda position: conditions[position].column)
     ]
-    order = _clustered(blocks, [(values, ids[at]) for values, at in by_column if conditions[at[0]].item])
+    attributes = [(values, ids[at]) for values, at in by_column if conditions[at[0]].item]
+    order = _clustered(blocks, attributes) if is_worth_sorting else np.arange(len(blocks))
     parts, sizes = [], []
     for layer in layers:
         rows, is_row, n_words = _padded(blocks, order, layer)
@@ -52,7 +55,8 @@ def _clustered(blocks: Blocks, attributes: list[tuple[np.ndarray, np.ndarray]]) 
     keyed = np.left_shift(keys, 32, dtype=np.uint64)
     keyed |= np.arange(len(keys), dtype=np.uint32)
     keyed.sort()
-    return keyed.astype(np.uint32)
+    keyed &= 2**32 - 1
+    return keyed.view(np.int64)  # which NumPy need not convert to take by it
 
 
 def _padded(

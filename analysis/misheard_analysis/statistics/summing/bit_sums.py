@@ -13,6 +13,8 @@ from misheard_analysis.statistics.summing.bit_sets import bit_sets
 from misheard_analysis.statistics.summing.blocks import Blocks, ranked
 from misheard_analysis.threads import in_parallel
 
+_SUBGROUPS_WORTH_SORTING = 2000
+
 
 def is_worth_counting(blocks: Blocks) -> bool:
     """Matrix products cost about ten layers of all the rows, or three in one block, where rows merge."""
@@ -28,7 +30,7 @@ def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tupl
     ids, parents = ranked(blocks.conditions, subgroups)
     added = parents.max(axis=1)
     parents[parents == added[:, None]] = 0
-    bits, starts, weights = layered_bit_sets(blocks, ids)
+    bits, starts, weights = layered_bit_sets(blocks, ids, len(subgroups) > _SUBGROUPS_WORTH_SORTING)
     order, weights = np.lexsort(parents.T[::-1]), weights.astype(blocks.precision)
 
     def summed(indexes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -42,10 +44,12 @@ def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tupl
     return in_parallel(summed, (order[start : start + batch] for start in range(0, len(order), batch)))
 
 
-def layered_bit_sets(blocks: Blocks, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def layered_bit_sets(
+    blocks: Blocks, ids: np.ndarray, is_worth_sorting: bool = True
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """As `bit_sets`, and what a row of each layer adds to each measure."""
     weights = np.hstack([weights for _, weights in _layers(blocks)])
-    return *bit_sets(blocks, ids, (layer for layer, _ in _layers(blocks))), weights
+    return *bit_sets(blocks, ids, (layer for layer, _ in _layers(blocks)), is_worth_sorting), weights
 
 
 def _layers(blocks: Blocks) -> Iterator[tuple[np.ndarray, np.ndarray]]:

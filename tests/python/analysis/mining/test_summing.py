@@ -13,7 +13,7 @@ from misheard_analysis.statistics.summing.blocks import Blocks
 from misheard_analysis.statistics.summing.choice import block_sums
 
 EAGER = {"_WORDS_WORTH_SKIPPING": 1, "_NARROWING": 1, "_NARROWING_A_BLOCK": 0, "_COPYING": 0}
-EAGER |= {"_ROWS_A_SLOT": 1, "_ROWS_A_FIRST_SLOT": 1}
+EAGER |= {"_ROWS_A_SLOT": 1, "_ROWS_A_FIRST_SLOT": 1, "_SUBGROUPS_WORTH_SORTING": 0}
 LIMITS = {
     "as shipped": {},
     "eager": EAGER | {"_WORDS_WORTH_A_LOOP": 0},
@@ -25,7 +25,9 @@ LIMITS = {
 @pytest.fixture(params=LIMITS, autouse=True)
 def limits(request, monkeypatch):
     for name, value in LIMITS[request.param].items():
-        modules = [module for module in (bit_counts, product_sums, counting) if hasattr(module, name)]
+        modules = [
+            module for module in (bit_counts, bit_sums, product_sums, counting) if hasattr(module, name)
+        ]
         assert modules
         for module in modules:
             monkeypatch.setattr(module, name, value)
