@@ -61,7 +61,7 @@ def timed(work: Callable[[], int]) -> tuple[float, int]:
 
 
 def our_mining(db: Path) -> tuple[float, int]:
-    """The miner's dbt model, from each utterance's items to a table of subgroups and their sizes."""
+    """The miner's dbt model, from ready items, as pyfim has them, to a table of subgroups and their sizes."""
     folders = ["--project-dir", PROJECT, "--profiles-dir", PROJECT / "profiles"]
     folders += ["--target-path", db.parent / "target", "--log-path", db.parent / "logs"]
     compiled = subprocess.check_output(
@@ -78,9 +78,11 @@ def our_mining(db: Path) -> tuple[float, int]:
         env=os.environ | {"MISHEARD_DB": str(db)},
         text=True,
     )
-    sql = f"create or replace temporary table mined as {json.loads(compiled)['compiled']}"
+    miner = re.sub(r'\S*"?int_utterance_items"?', "ready_items", json.loads(compiled)["compiled"])
+    sql = f"create or replace temporary table mined as {miner}"
     with duckdb.connect(db, read_only=True) as connection:
         connection.execute("set enable_progress_bar = false")
+        connection.execute("create temporary table ready_items as from intermediate.int_utterance_items")
         udfs.register(connection)
         return timed(lambda: connection.execute(sql).fetchall()[0][0])
 

@@ -1,6 +1,6 @@
 {# The miner's own count comes too late for a search that is far over the limit, so a sample is tried first. #}
-{% macro refuse_too_many_subgroups(utterance_items, attribute_ids, min_count, max_length) -%}
-    {%- set n_utterances = rows_of(utterance_items, 'count(*)') | map('first') | sum -%}
+{% macro refuse_too_many_subgroups(utterances, utterance_items, attribute_ids, min_count, max_length) -%}
+    {%- set n_utterances = rows_of(utterances, 'count(*)') | map('first') | sum -%}
     {#- Each set of attributes has at most 1 / support frequent subgroups. -#}
     {%- if attribute_ids and 2 ** (attribute_ids | length) * n_utterances / min_count > var('max_subgroups') -%}
         {#- Enough rows that a frequent subgroup has about 50 of them. -#}

@@ -20,7 +20,7 @@ from misheard_analysis.threads import in_parallel
 # Summing a slot of the grid costs about as much as counting this many rows. The first attribute may have
 # smaller cells, since the bit sets of thousands of items would cost more.
 _ROWS_A_SLOT, _ROWS_A_FIRST_SLOT = 128, 8
-_WORDS_AT_ONCE, _SLOTS_AT_ONCE = 8_000_000, 500_000
+_WORDS_AT_ONCE, _SLOTS_AT_ONCE = 4_000_000, 500_000
 
 
 class Index(NamedTuple):

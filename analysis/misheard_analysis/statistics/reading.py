@@ -79,8 +79,9 @@ def _read_items(
     """A column of item ids for each attribute, and which column each item is in."""
     of_items = items.order("item_id").select("attribute_id").fetchnumpy()["attribute_id"]
     attribute_ids, column_of_item = np.unique(np.asarray(of_items), return_inverse=True)
-    names = [f"item_{number}" for number in attribute_ids]
-    columns = _by_utterance(utterance_items.select(", ".join(["utterance_index", *names])))
+    kind = "utinyint" if len(of_items) < 2**8 else "usmallint" if len(of_items) < 2**16 else "integer"
+    narrowed = [f"cast(item_{number} as {kind})" for number in attribute_ids]
+    columns = _by_utterance(utterance_items.select(", ".join(["utterance_index", *narrowed])))
     absences = [item_id for (item_id,) in items.filter("is_absence").select("item_id").fetchall()]
     return columns, Conditions(column_of_item.tolist(), absences)
 

@@ -10,7 +10,9 @@
 {%- set width = '{:b}'.format(item_counts | max | default(1)) | length %}
 {%- set study = rows_of(ref('stg_study'), 'min_count, coalesce(max_length, 0)') | first | default([1, 0]) %}
 {%- set min_count, max_length = study %}
-{%- do refuse_too_many_subgroups(ref('int_utterance_items'), attribute_ids, min_count, max_length) %}
+{%- do refuse_too_many_subgroups(
+    ref('stg_utterances'), ref('int_utterance_items'), attribute_ids, min_count, max_length
+) %}
 
 with recursive
 
@@ -145,7 +147,7 @@ select
     0 as subgroup_index,
     cast([] as integer[]) as item_ids,
     count(*) as n_utterances
-from {{ ref('int_utterance_items') }}
+from {{ ref('stg_utterances') }}
 union all
 select
     itemsets.subgroup_index,

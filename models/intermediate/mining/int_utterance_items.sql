@@ -1,9 +1,9 @@
--- A column of item ids for each attribute that was kept, in the smallest type that holds them.
+{{ config(materialized='replaced_view') }}
+
+-- A column of item ids for each attribute that was kept. Storing them would cost more than their few reads do.
 -- The linter sees the loops as empty, and so misjudges the layout. -- noqa: disable=LT02,LT09
 {%- set items = ref('int_items') %}
 {%- set attributes = rows_of(items, 'attribute_id, count(upper_edge), count(*)', 'group by all order by all') %}
-{%- set last_id = attributes | map('last') | sum %}
-{%- set id_type = 'utinyint' if last_id < 2 ** 8 else 'usmallint' if last_id < 2 ** 16 else 'integer' %}
 
 with bins as (
     select
@@ -19,7 +19,7 @@ select
     wide.utterance_index
     {%- for id, n_bins, n_items in attributes -%}
         ,
-        cast({% if n_bins -%}
+        {% if n_bins -%}
             bins.ids_{{ id }}[coalesce(
                 1
                 {%- for bin in range(1, n_bins + 1) %}
@@ -29,7 +29,7 @@ select
             )]
         {%- else -%}
             categories_{{ id }}.item_id
-        {%- endif %} as {{ id_type }}) as item_{{ id }}
+        {%- endif %} as item_{{ id }}
     {%- endfor %}
 from {{ ref('stg_utterance_attributes') }} as wide
 cross join bins
