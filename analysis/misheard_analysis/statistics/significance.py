@@ -28,7 +28,7 @@ _MARGIN_PER_SKEW = 0.5  # on a gain, for each unit of its skew
 _TIES = 1e-5
 # Both keep the work in the processor's cache.
 _SUMS_AT_ONCE = 262_144
-_FLIPPED_AT_ONCE = 1024
+_FLIPPED_AT_ONCE = 512
 
 
 @dataclass(frozen=True)

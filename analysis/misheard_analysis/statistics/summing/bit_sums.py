@@ -13,6 +13,7 @@ from misheard_analysis.statistics.summing.bit_sets import bit_sets
 from misheard_analysis.statistics.summing.blocks import Blocks, ranked
 from misheard_analysis.threads import in_parallel
 
+_FEW_CONDITIONS = 16  # the smaller the first columns, the more of them the rows can be sorted by
 _SUBGROUPS_WORTH_SORTING = 2000
 
 
@@ -27,7 +28,7 @@ def is_worth_counting(blocks: Blocks) -> bool:
 
 def bit_sums(blocks: Blocks, subgroups: np.ndarray, batch: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield some subgroups' indexes with their sums, of shape (measures, blocks, subgroups)."""
-    ids, parents = ranked(blocks.conditions, subgroups)
+    ids, parents = ranked(blocks.conditions, subgroups, _FEW_CONDITIONS)
     added = parents.max(axis=1)
     parents[parents == added[:, None]] = 0
     bits, starts, weights = layered_bit_sets(blocks, ids, len(subgroups) > _SUBGROUPS_WORTH_SORTING)

@@ -8,7 +8,6 @@ import numpy as np
 from misheard_analysis.statistics.conditions import Conditions
 
 _EXACT_IN_FLOAT32 = 2**24
-_MANY_CONDITIONS = 16
 _ROWS_TO_TRY = 65_536
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -71,16 +70,16 @@ class Blocks:
         return np.array([run_sums(column, starts) for column in self.measures])
 
 
-def ranked(conditions: Conditions, subgroups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def ranked(conditions: Conditions, subgroups: np.ndarray, few: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """The ids that the subgroups use, and each subgroup as ascending positions among those, padded with 0.
 
-    ANY is first. Then come columns with very many conditions, as each of theirs leaves hardly any rows. The
-    rest follow from the fewest up, so that rows can be sorted by as many columns as possible.
+    ANY is first. Then come the columns with most conditions, as each of theirs leaves fewest rows. But those
+    with at most `few` follow from the fewest up.
     """
     ids = np.flatnonzero(np.bincount(subgroups.ravel())[1:]) + 1
     columns = np.array([conditions[each].column for each in ids.tolist()], int)
     sizes = np.bincount(columns)[columns]
-    sizes[sizes > _MANY_CONDITIONS] *= -1
+    sizes[sizes > few] *= -1
     ids = np.append(0, ids[np.lexsort((columns, sizes, ids <= conditions.n_items))])
     positions = np.zeros(ids.max() + 1, np.min_scalar_type(len(ids)))
     positions[ids] = np.arange(len(ids))
