@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -142,9 +143,11 @@ def _deal(speaker_keys: np.ndarray, utterance_keys: np.ndarray) -> list[Pool]:
         keys = np.repeat(seats, sizes)
         keys |= utterance_keys.take(by_key)
         order = by_key.take(np.argsort(keys))
-    by_pool = [sizes.take(hand) for hand in hands]
-    rows = np.split(order.astype(np.int32), np.cumsum([*map(np.sum, by_pool[:-1])], dtype=int))
-    return [*map(Pool, rows, by_pool, strict=True)]
+    order, sizes = order.astype(np.int32), sizes.take(speakers)
+    firsts = np.cumsum([0, *map(len, hands)])
+    starts = np.append(0, sizes.cumsum())[firsts]
+    spans = zip(pairwise(starts.tolist()), pairwise(firsts.tolist()), strict=True)
+    return [Pool(order[slice(*rows)], sizes[slice(*own)]) for rows, own in spans]
 
 
 def _unit(name: str, keys: np.ndarray, speakers: np.ndarray) -> Unit:

@@ -31,9 +31,9 @@ lookup as (
     select list(item_id order by item_position) as item_ids from items
 ),
 
--- One row, with a bit for each item and utterance. A row's items travel as fields of a few integers, from
+-- One row, with all that counting needs. An utterance's items travel as fields of a few integers, from
 -- the highest bits down, because long lists are costly. The code after an attribute's last is any rare item.
-bit_sets as materialized (
+indexed as materialized (
     select
         item_index(
             [
@@ -49,7 +49,7 @@ bit_sets as materialized (
             ],
             {{ item_counts }},
             {{ width }}
-        ) as bits
+        ) as item_index
     from {{ ref('int_utterance_items') }}
     having {{ attributes | length }} > 0
 ),
@@ -112,7 +112,7 @@ itemsets as (
                 unnest(candidates.suffix_indexes) as suffix_index,
                 unnest(candidates.added) as item_position,
                 unnest(candidate_sizes(
-                    bit_sets.bits,
+                    indexed.item_index,
                     level.item_positions,
                     level.subgroup_indexes,
                     candidates.parent_indexes,
@@ -120,7 +120,7 @@ itemsets as (
                 )) as n_utterances
             from candidates
             cross join level
-            cross join bit_sets
+            cross join indexed
         )
 
         select
