@@ -27,6 +27,7 @@ from benchmarks.real_data import REAL_DATA
 from misheard.project import PROJECT
 from misheard_analysis import udfs
 from misheard_analysis.mining.subgroup_sums import subgroup_sums_table
+from misheard_analysis.statistics.reading import read_study
 
 REPEATS = 3
 # Generated rows and attributes, or None for FSC; and the support.
@@ -60,7 +61,7 @@ def timed(work: Callable[[], int]) -> tuple[float, int]:
 
 
 def our_mining(db: Path) -> tuple[float, int]:
-    """The miner's dbt model, from each utterance's items to a table of subgroups and their sizes."""
+    """The miner's dbt model, from ready items, as pyfim has them, to a table of subgroups and their sizes."""
     folders = ["--project-dir", PROJECT, "--profiles-dir", PROJECT / "profiles"]
     folders += ["--target-path", db.parent / "target", "--log-path", db.parent / "logs"]
     compiled = subprocess.check_output(
@@ -77,20 +78,23 @@ def our_mining(db: Path) -> tuple[float, int]:
         env=os.environ | {"MISHEARD_DB": str(db)},
         text=True,
     )
-    sql = f"create or replace temporary table mined as {json.loads(compiled)['compiled']}"
+    miner = re.sub(r'\S*"?int_utterance_items"?', "ready_items", json.loads(compiled)["compiled"])
+    sql = f"create or replace temporary table mined as {miner}"
     with duckdb.connect(db, read_only=True) as connection:
         connection.execute("set enable_progress_bar = false")
+        connection.execute("create temporary table ready_items as from intermediate.int_utterance_items")
         udfs.register(connection)
         return timed(lambda: connection.execute(sql).fetchall()[0][0])
 
 
 def our_summing(db: Path) -> float:
-    """The model after the miner, which sums each model's outcomes in each subgroup."""
-    models = {name: name for name in ("series", "scores", "items", "utterance_items")}
-    models["subgroups"] = "frequent_itemsets"
+    """The model after the miner, which reads each model's outcomes and sums them in each subgroup."""
+    models = {name: f"intermediate.int_{name}" for name in ("series", "scores", "items", "utterance_items")}
+    models |= {name: f"raw.{name}" for name in ("utterances", "utterance_attributes")}
     with duckdb.connect(db, read_only=True) as connection:
-        relations = {name: connection.table(f"intermediate.int_{model}") for name, model in models.items()}
-        return timed(lambda: len(subgroup_sums_table(**relations)))[0]
+        relations = {name: connection.table(model) for name, model in models.items()}
+        mined = connection.table("intermediate.int_frequent_itemsets")
+        return timed(lambda: len(subgroup_sums_table(read_study(**relations), subgroups=mined)))[0]
 
 
 def pyfim_mining(study_file: Path) -> tuple[float, int]:

@@ -70,14 +70,17 @@ class Blocks:
         return np.array([run_sums(column, starts) for column in self.measures])
 
 
-def ranked(conditions: Conditions, subgroups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def ranked(conditions: Conditions, subgroups: np.ndarray, few: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """The ids that the subgroups use, and each subgroup as ascending positions among those, padded with 0.
 
-    ANY is first. Then come the columns with most conditions, as each of theirs leaves fewest rows.
+    ANY is first. Then come the columns with most conditions, as each of theirs leaves fewest rows. But those
+    with at most `few` follow from the fewest up.
     """
     ids = np.flatnonzero(np.bincount(subgroups.ravel())[1:]) + 1
     columns = np.array([conditions[each].column for each in ids.tolist()], int)
-    ids = np.append(0, ids[np.lexsort((columns, -np.bincount(columns)[columns], ids <= conditions.n_items))])
+    sizes = np.bincount(columns)[columns]
+    sizes[sizes > few] *= -1
+    ids = np.append(0, ids[np.lexsort((columns, sizes, ids <= conditions.n_items))])
     positions = np.zeros(ids.max() + 1, np.min_scalar_type(len(ids)))
     positions[ids] = np.arange(len(ids))
     # Unsigned, so 0 wraps round to the end and back.
