@@ -2,10 +2,13 @@ with pairs as (
     select * from {{ ref('int_pairs') }}
 ),
 
+-- The names are each side's own, so that a filter on them spares the other models' scores.
 of_same_cover as (
     select
-        pairs.series_from,
-        pairs.series_to,
+        old.model as model_from,
+        new.model as model_to,
+        old.metric,
+        pairs.better_sign,
         old.speaker,
         old.n_utterances,
         old.metric_value as value_from,
@@ -32,8 +35,10 @@ scores as (
 
 of_shared_utterances as (
     select
-        pairs.series_from,
-        pairs.series_to,
+        pairs.model_from,
+        pairs.model_to,
+        pairs.metric,
+        pairs.better_sign,
         utterances.speaker,
         count(*) as n_utterances,
         {{ metric_value('sum(old.numerator)', 'sum(old.denominator)', 'old.kind') }} as value_from,
@@ -43,7 +48,7 @@ of_shared_utterances as (
     inner join scores as new on pairs.series_to = new.series_id and old.utterance_index = new.utterance_index
     inner join {{ ref('stg_utterances') }} as utterances on old.utterance_index = utterances.utterance_index
     where not pairs.is_same_cover and utterances.speaker is not null
-    group by pairs.series_from, pairs.series_to, utterances.speaker, old.kind
+    group by pairs.model_from, pairs.model_to, pairs.metric, pairs.better_sign, utterances.speaker, old.kind
 ),
 
 speakers as (
@@ -53,14 +58,13 @@ speakers as (
 )
 
 select
-    pairs.model_from,
-    pairs.model_to,
-    pairs.metric,
-    speakers.speaker,
-    speakers.n_utterances,
-    speakers.value_from,
-    speakers.value_to,
-    speakers.value_to - speakers.value_from as gain,
-    pairs.better_sign * (speakers.value_to - speakers.value_from) + 0 as improvement
+    model_from,
+    model_to,
+    metric,
+    speaker,
+    n_utterances,
+    value_from,
+    value_to,
+    value_to - value_from as gain,
+    better_sign * (value_to - value_from) + 0 as improvement
 from speakers
-inner join pairs using (series_from, series_to)

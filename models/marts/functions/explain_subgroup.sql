@@ -60,13 +60,21 @@ terms as (
     select
         series.series_id,
         series.kind,
+        series.is_same_cover,
+        masks.utterance_index,
         masks.mask,
         scores.numerator,
         scores.denominator
     from {{ ref('int_scores') }} as scores
     inner join series using (model_id, metric_id)
     inner join masks using (utterance_index)
-    qualify series.is_same_cover or count(*) over (partition by masks.utterance_index) = 2
+),
+
+shared as (
+    select utterance_index from terms
+    where not is_same_cover
+    group by utterance_index
+    having count(*) = 2
 ),
 
 cells as (
@@ -78,6 +86,7 @@ cells as (
         sum(numerator) as numerator,
         sum(denominator) as denominator
     from terms
+    where is_same_cover or utterance_index in (select shared.utterance_index from shared)
     group by all
 ),
 

@@ -3,19 +3,23 @@
     parameters=['of_model', 'of_subgroup := null', 'old_model := null', 'of_metric := null']
 ) }}
 
-with utterances as (
+with suspects as (
+    select utterance_index from {{ ref('int_suspects') }}
+    where is_suspect
+),
+
+utterances as (
     select
         utterances.utterance_index,
         case
             when utterances.speaker is null then ~hash(utterances.utterance_id)
             else hash(utterances.speaker)
         end as unit,
-        coalesce(suspects.is_suspect, false) as is_suspect,
+        utterances.utterance_index in (select suspects.utterance_index from suspects) as is_suspect,
         of_subgroup is null or utterances.utterance_id in (
             select utterance_id from {{ ref('subgroup_utterances') }}(of_subgroup) -- noqa: RF02
         ) as is_member
     from {{ ref('stg_utterances') }} as utterances
-    left join {{ ref('int_suspects') }} as suspects using (utterance_index)
 ),
 
 -- The baseline is the old model on the same utterances, or else the same model on all of them.
