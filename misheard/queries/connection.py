@@ -39,6 +39,12 @@ def _upgraded(path: Path) -> duckdb.DuckDBPyConnection:
     return connect(upgraded_copy(path))
 
 
+def another_like(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    """To the same build and schema, for another thread."""
+    [home] = connection.execute("select current_database(), current_schema()").fetchall()
+    return connection.cursor().execute(f"use {quoted(*home)}; set enable_progress_bar = false")
+
+
 def rows(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> list[dict[str, Any]]:
     cursor = connection.execute(sql, parameters)
     names = [column[0] for column in cursor.description]

@@ -1,6 +1,8 @@
 """Reads a warehouse's marts, and turns the names that people type into the ones it holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -9,7 +11,7 @@ import duckdb
 
 from misheard.project import model_names
 from misheard.queries.bins import BinRanges
-from misheard.queries.connection import connect_to_warehouse, rows
+from misheard.queries.connection import another_like, connect_to_warehouse, rows
 from misheard_ingest.errors import InputError, some, suggest
 
 Row = dict[str, Any]
@@ -73,6 +75,24 @@ class Marts:
 
     def close(self) -> None:
         self.connection.close()
+
+    @contextmanager
+    def meanwhile[T](self, work: Callable[[Marts], T]) -> Iterator[Callable[[], T]]:
+        """Starts the work in another thread, with marts of its own, and gives a function that awaits it.
+
+        Planning a query and working through its rows each keep only one core busy.
+        """
+        from concurrent.futures import ThreadPoolExecutor, wait
+
+        own = copy(self)
+        own.connection = another_like(self.connection)
+        with own, ThreadPoolExecutor(1) as thread:
+            future = thread.submit(work, own)
+            try:
+                yield future.result
+            finally:
+                while wait([future], timeout=0.01).not_done:  # as after Ctrl-C
+                    own.connection.interrupt()
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return rows(self.connection, sql, *parameters)

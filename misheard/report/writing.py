@@ -22,7 +22,7 @@ from misheard.report.sections.classes import class_tables
 from misheard.report.sections.examples import add_examples
 from misheard.report.sections.models import by_group, contenders, ranked, releases
 from misheard.report.sections.subgroup_search import catalogue
-from misheard.report.sections.views import View, add_details, brief_views, explain_unlisted
+from misheard.report.sections.views import View, add_details, brief_views, explain_unlisted, look_inside
 from misheard_ingest.errors import InputError
 
 _CLIP_OVERHEAD = 0.01  # the JSON around the clips, and the sentence that counts them
@@ -38,19 +38,20 @@ def write_report(
     chosen = list(dict.fromkeys(marts.model(name) for name in models)) or marts.models
     items, masks = study.items(marts), None if with_utterances else Masks(marts)
     views = brief_views(marts, chosen, _first_model(marts, chosen))
-    data = _data(marts, chosen, views, items, masks)
-    explain_unlisted(marts, views, chosen)
-    opened = add_details(marts, views, with_utterances=with_utterances)
+    with marts.meanwhile(lambda own: look_inside(own, views, with_utterances=with_utterances)) as insides:
+        data = _data(marts, chosen, views, items, masks)
+        explain_unlisted(marts, views, chosen)
+        text, scrub = _text(marts, chosen, views, items, masks), Scrubber(marts, masks)
+        opened = add_details(marts, views, insides)
     shown = add_examples(marts, opened) if with_utterances else []
     quoted = {example["utterance_id"] for example, _ in shown if _has_words(example)}
     quoted |= {row["utterance_id"] for row in data["suspects"]["rows"]}
-    text = _text(marts, chosen, views, items, masks) | {
+    text |= {
         "n_searchable": len(data["catalogue"]["subgroups"]),
         "ranking": data["metrics"][0]["ranking"],
     }
     if masks:
         _mask_notes(masks, text, views)
-    scrub = Scrubber(marts, masks)
 
     def rendered(clips: list[Row]) -> tuple[bytes, ReportContents]:
         contents = ReportContents(

@@ -12,19 +12,12 @@ import numpy as np
 from misheard.queries.marts import Marts, Row
 from misheard.queries.report.question import Question
 from misheard.queries.report.subgroups import in_batches
+from misheard.queries.report.utterances import own_terms
 
 Name = tuple[str, ...]
 
 _SPEAKERS = 8
 _CANDIDATES = 40
-# Each utterance's own terms. An estimate's rows of `utterance_scores` also carry corrections for others.
-OWN_TERMS = """
-    select model, metric, utterance_id, numerator, denominator, metric_value from utterance_scores
-    where metric not in (select metric from metrics where is_estimate)
-    union all
-    select model, metric, utterance_id, expected_errors, expected_words, estimated_wer
-    from wer_estimates cross join metrics where estimator = 'default' and is_estimate
-"""
 # Hashes join faster than texts, and break ties without favouring the first speaker.
 _NAMES = """
     select speaker, row_number() over (order by hash(speaker)) as code
@@ -71,7 +64,7 @@ class Members:
         """)
         self._keys, self._speakers = self._arrays("from report_utterances")
         self._places = dict(self._read_places())
-        self._terms = self._read_terms()
+        self._terms = dict(self._read_terms())
 
     def speakers(self) -> list[list[Row]]:
         """Those who speak most. Each row also has the group's `n_speakers`, `n_worse` and `n_better`."""
@@ -130,30 +123,35 @@ class Members:
             groups = list(dict.fromkeys(each.group for each in self._asked if len(each.group) == length))
             for batch in in_batches(self._marts, groups):
                 members = f"select number, utterance_id from {_NUMBERED}, {source}"
-                numbers, places = self._arrays(f"select number, place from ({members}) {_PLACED}", batch)
+                placed = f"select number, place from ({members}) {_PLACED}"
+                numbers, places = self._arrays(placed, list(map(list, batch)))
                 yield from ((group, places[numbers == number]) for number, group in enumerate(batch))
 
-    def _read_terms(self) -> dict[Name, np.ndarray]:
+    def _read_terms(self) -> Iterator[tuple[Name, np.ndarray]]:
         """By model and metric, the numerators and the denominators. NaN where an utterance has none."""
         questions = [each.question for each in self._asked]
-        series: list[Name] = list(
-            {(name, metric.name) for new, metric, old in questions for name in (new, old or new)}
-        )
-        cells, *columns = self._arrays(
-            f"""
-            select number * {len(self._keys)} + place,
-                coalesce(numerator, 'nan'), coalesce(denominator, 'nan')
-            from ({OWN_TERMS}) join {_NUMBERED} on model = name[1] and metric = name[2] {_PLACED}
-            """,
-            series,
-        )
-        terms = np.full((2, len(series), len(self._keys)), np.nan)
-        for target, column in zip(terms, columns, strict=True):
-            target.put(cells, column)
-        return dict(zip(series, terms.swapaxes(0, 1), strict=True))
+        for metric in {question.metric for question in questions}:
+            models = list(
+                {name for new, own, old in questions if own == metric for name in (new, old or new)}
+            )
+            cells, *columns = self._arrays(
+                f"""
+                select first_cell + place, coalesce(numerator, 'nan'), coalesce(denominator, 'nan')
+                from (
+                    select (list_position($1, model) - 1) * {len(self._keys)}::bigint as first_cell, *
+                    from ({own_terms(metric)}) where model in $1 and metric = $2
+                ) {_PLACED}
+                """,
+                models,
+                metric.name,
+            )
+            terms = np.full((2, len(models), len(self._keys)), np.nan)
+            for target, column in zip(terms, columns, strict=True):
+                target.reshape(-1)[cells] = column
+            yield from (((model, metric.name), terms[:, at]) for at, model in enumerate(models))
 
-    def _arrays(self, sql: str, *names: list[Name]) -> list[np.ndarray]:
-        cursor = self._marts.connection.execute(sql, [list(map(list, each)) for each in names])
+    def _arrays(self, sql: str, *parameters: object) -> list[np.ndarray]:
+        cursor = self._marts.connection.execute(sql, parameters)
         return list(map(np.asarray, cursor.fetchnumpy().values()))
 
 

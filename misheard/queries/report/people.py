@@ -4,7 +4,13 @@ from misheard.queries.marts import Marts, Row
 
 # Where the study names no speakers, each utterance could be another person's.
 _N_PEOPLE = "if((select n_speakers from study_info) is null, count(*), count(distinct speaker))"
-_LETTERS = r"regexp_replace(lower({}), '[^\pL\pN]', '', 'g')"
+# Spaces go first, as the pattern pays for each match.
+_LETTERS = r"regexp_replace(replace(lower({}), ' ', ''), '[^\pL\pN]', '', 'g')"
+# Hashes join and count faster than texts.
+_HASHED = """
+    select hash(utterance_id) as key, case when speaker is not null then hash(speaker) end as speaker
+    from utterances
+"""
 
 
 def of_items(marts: Marts) -> dict[tuple[str, str], Row]:
@@ -16,6 +22,8 @@ def of_items(marts: Marts) -> dict[tuple[str, str], Row]:
 
 def of_estimator_classes(marts: Marts) -> dict[tuple[str, str], Row]:
     """The same by task and class, for the tasks whose utterances are known."""
+    if not marts.rows("from estimator_tsne limit 1"):
+        return {}
     return _of_values(
         marts,
         "select distinct utterance_id, task as name, actual_class as value from estimator_tsne "
@@ -46,7 +54,7 @@ def _of_values(marts: Marts, source: str) -> dict[tuple[str, str], Row]:
     rows = marts.rows(f"""
         with counts as (
             select name, value, {_N_PEOPLE} as n_people
-            from ({source}) join utterances using (utterance_id) group by name, value
+            from ({source}) join ({_HASHED}) on key = hash(utterance_id) group by name, value
         ),
         speakers as (select {letters("speaker")} from (select distinct speaker from utterances)),
         said as (select {letters("reference")} from utterances)

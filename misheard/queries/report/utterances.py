@@ -1,9 +1,18 @@
 """Single utterances, and what each model made of them."""
 
-from misheard.queries.marts import Marts, Row
-from misheard.queries.report.members import OWN_TERMS
+from misheard.queries.marts import Marts, Metric, Row
 
 _AMONG = "utterance_id in $1::text[]"  # which reaches the scan, as a subquery would not
+_ESTIMATES = """
+    select model, metric, utterance_id, expected_errors as numerator, expected_words as denominator,
+        estimated_wer as metric_value
+    from wer_estimates cross join metrics where estimator = 'default' and is_estimate
+"""
+
+
+def own_terms(metric: Metric) -> str:
+    """A query like `utterance_scores`, whose rows for an estimate also carry corrections for others."""
+    return _ESTIMATES if metric.is_estimate else "from utterance_scores"
 
 
 def by_id(marts: Marts, ids: set[str]) -> dict[str, Row]:
@@ -27,6 +36,10 @@ def outputs(marts: Marts, ids: set[str]) -> dict[tuple[str, str], Row]:
 
 def scores(marts: Marts, ids: set[str]) -> dict[tuple[str, str, str], float | None]:
     """By utterance, model and metric."""
-    sql = f"select utterance_id, model, metric, metric_value from ({OWN_TERMS}) where {_AMONG}"
-    rows = marts.connection.execute(sql, [list(ids)]).fetchall()
-    return {(name, model, metric): value for name, model, metric, value in rows}
+    found = {}
+    for source in set(map(own_terms, marts.metrics)):
+        names = [metric.name for metric in marts.metrics if own_terms(metric) == source]
+        sql = f"select utterance_id, model, metric, metric_value from ({source}) where {_AMONG} and metric in $2"
+        for name, model, metric, value in marts.connection.execute(sql, [list(ids), names]).fetchall():
+            found[name, model, metric] = value
+    return found

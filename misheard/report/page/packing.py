@@ -3,7 +3,10 @@
 import json
 import math
 from dataclasses import dataclass
+from types import NoneType
 from typing import Any
+
+_PLAIN = (str, int, NoneType)
 
 
 @dataclass(frozen=True)
@@ -37,12 +40,12 @@ def size_of(data: Any) -> int:
 
 def _compact(data: Any) -> Any:
     """Rows with the same keys name them once; scripts/data.js undoes that."""
+    if isinstance(data, _PLAIN):
+        return data
     if isinstance(data, float):
         return rounded(data)
     if isinstance(data, Numbers):
         return data.nest
-    if data is None or isinstance(data, int | str):
-        return data
     if isinstance(data, dict):
         return {key: _compact(value) for key, value in data.items()}
     if len(data) > 1 and all(isinstance(row, dict) and row.keys() == data[0].keys() for row in data):

@@ -1,7 +1,9 @@
 """What the page shows for each model and each pair: the verdict and the findings, and then the details."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, repeat
+from typing import NamedTuple
 
 from misheard.queries import answers, wording
 from misheard.queries.answers import Comparison, Weaknesses
@@ -37,6 +39,13 @@ class Opened:
     telling: list[str]
 
 
+class Inside(NamedTuple):
+    """Of a finding: what the page says of its speakers, and the utterances that show it best."""
+
+    speakers: Row
+    telling: list[str]
+
+
 def brief_views(marts: Marts, models: list[str], first: str) -> list[View]:
     """As many as fit, the likeliest to be wanted first."""
     views, room = [], limits.VERDICT_BYTES
@@ -49,15 +58,21 @@ def brief_views(marts: Marts, models: list[str], first: str) -> list[View]:
     return views
 
 
-def add_details(marts: Marts, views: list[View], *, with_utterances: bool) -> list[Opened]:
-    views, opened, room = views[: limits.DETAILED_VIEWS], [], limits.DETAIL_BYTES
+def look_inside(marts: Marts, views: list[View], *, with_utterances: bool) -> list[Inside]:
+    """For each finding that may get details."""
     asked = [
         Asked.about(row, view.question, view.overall.get("metric_value"))
-        for view in views
+        for view in views[: limits.DETAILED_VIEWS]
         for row in view.found
     ]
     members = Members(marts, asked)
-    speakers, telling = iter(members.speakers()), iter(members.most_telling() if with_utterances else [])
+    speakers = [_speakers(rows, named=with_utterances) for rows in members.speakers()]
+    return list(map(Inside, speakers, members.most_telling() if with_utterances else repeat([])))
+
+
+def add_details(marts: Marts, views: list[View], await_insides: Callable[[], list[Inside]]) -> list[Opened]:
+    """The insides are awaited only once the first views' other details have been read."""
+    views, opened, room = views[: limits.DETAILED_VIEWS], [], limits.DETAIL_BYTES
     questions = [view.question for view in views]
     for view, covered, adjusted, histogram, summary in zip(
         views,
@@ -72,13 +87,13 @@ def add_details(marts: Marts, views: list[View], *, with_utterances: bool) -> li
         view.page["histogram"] = histogram
         view.page["shares"] = _shares(summary, question)
         for page in view.page["findings"]:
-            page["speakers"] = _speakers(next(speakers), named=with_utterances)
+            page["speakers"], telling = await_insides()[len(opened)]
             page["adjusted"] = [
                 adjusted_gap_line(row, question.metric)
                 for item, row in adjusted.items()
                 if f", {item}, " in f", {page['label']}, "
             ]
-            opened.append(Opened(question, page, next(telling, [])))
+            opened.append(Opened(question, page, telling))
         room -= size_of(view.page) - before
         if room < 0:
             break
