@@ -1,38 +1,12 @@
 {{ config(parameters=['of_subgroup']) }}
 
-with conditions as materialized (
-    select
-        asked.*,
-        attributes.attribute_id
-    from {{ ref('subgroup_conditions') }}(of_subgroup) as asked
-    left join {{ ref('stg_attributes') }} as attributes using (attribute)
-),
+with {{ membership('of_subgroup') }},
 
-marks as (
-    select
-        wide.utterance_index,
-        1 as is_outside
-    from conditions
-    inner join {{ ref('stg_utterance_attributes') }} as wide on not {{ meets(ref('stg_attributes')) }}
-    union all
-    select
-        utterance_index,
-        0 as is_outside
-    from {{ ref('stg_utterances') }}
-    where utterance_index & 31 = 0
-),
-
--- A bit for each of 32 utterances. An anti join with every outsider takes twice as long, or more if lateral.
-runs as (
-    select
-        utterance_index >> 5 as run,
-        bit_or(cast(is_outside as bigint) << (utterance_index & 31)) as outsiders
-    from marks
-    group by all
+utterances as (
+    {{ with_membership(ref('stg_utterances')) }}
 )
 
 select
     {{ utterance_columns() }}
-from {{ ref('stg_utterances') }} as everyone
-inner join runs on everyone.utterance_index >> 5 = runs.run
-where (runs.outsiders >> (everyone.utterance_index & 31)) & 1 = 0
+from utterances
+where is_member

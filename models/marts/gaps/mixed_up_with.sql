@@ -6,22 +6,21 @@ with series as (
     where model = of_model and metric = {{ chosen_metric('of_metric') }}
 ),
 
-members as (
-    select everyone.utterance_index
-    from {{ ref('stg_utterances') }} as everyone
-    semi join {{ ref('subgroup_utterances') }}(of_subgroup) using (utterance_id)
+{{ membership('of_subgroup') }},
+
+utterances as (
+    {{ with_membership(ref('int_utterance_items')) }}
 ),
 
 memberships as (
     select
-        members.utterance_index is not null as is_inside,
+        utterances.is_member as is_inside,
         scores.numerator,
         scores.denominator,
         unnest(cast([{% for (id, ) in attributes %}item_{{ id }}, {% endfor %}] as integer[])) as item_id
     from {{ ref('int_scores') }} as scores
     inner join series using (model_id, metric_id)
-    inner join {{ ref('int_utterance_items') }} using (utterance_index)
-    left join members using (utterance_index)
+    inner join utterances using (utterance_index)
     where scores.numerator != 0 or scores.denominator != 0
 ),
 
@@ -81,7 +80,7 @@ select
     compared.excess_weight * compared.item_effect as explained_divergence
 from compared
 cross join series
-anti join {{ ref('subgroup_conditions') }}(of_subgroup) using (attribute)
+anti join conditions using (attribute)
 where
     -- Far more: by 15 points, and at twice the odds.
     compared.share_inside >= compared.share_outside + 0.15
