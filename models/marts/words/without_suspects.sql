@@ -10,16 +10,13 @@ with suspects as (
 
 utterances as (
     select
-        utterances.utterance_index,
-        case
-            when utterances.speaker is null then ~hash(utterances.utterance_id)
-            else hash(utterances.speaker)
-        end as unit,
-        utterances.utterance_index in (select suspects.utterance_index from suspects) as is_suspect,
-        of_subgroup is null or utterances.utterance_id in (
+        utterance_index,
+        case when speaker is null then ~hash(utterance_id) else hash(speaker) end as unit,
+        utterance_index in (select suspects.utterance_index from suspects) as is_suspect,
+        of_subgroup is null or utterance_id in (
             select utterance_id from {{ ref('subgroup_utterances') }}(of_subgroup) -- noqa: RF02
         ) as is_member
-    from {{ ref('stg_utterances') }} as utterances
+    from {{ ref('stg_utterances') }}
 ),
 
 -- The baseline is the old model on the same utterances, or else the same model on all of them.
