@@ -56,15 +56,14 @@ def _delimited(table: pa.Table, delimiter: str) -> tuple[bytes, bool]:
         [name, *(_as_json(cell) if isinstance(cell, dict | list) else cell for cell in column.to_pylist())]
         for name, column in zip(table.column_names, table.columns, strict=True)
     ]
-    cells = pa.table(
-        {"cell": [cell if isinstance(cell, str) else None for column in texts for cell in column]}
-    )
+    distinct = list({cell for column in texts for cell in column if isinstance(cell, str)})
     with duckdb.connect() as connection:
-        safe = connection.from_arrow(cells).select(as_text("cell")).to_arrow_table()["cell"].to_pylist()
-    guarded = iter(safe)
-    columns = [[next(guarded) or cell for cell in column] for column in texts]
-    csv.writer(stream := io.StringIO(), delimiter=delimiter).writerows(zip(*columns, strict=True))
-    return stream.getvalue().encode(), safe != cells["cell"].to_pylist()
+        cells = connection.from_arrow(pa.table({"cell": distinct}))
+        guarded = dict(cells.select(f"cell as given, {as_text('cell')}").filter("cell != given").fetchall())
+    if guarded:
+        texts = [[guarded.get(cell, cell) for cell in column] for column in texts]
+    csv.writer(stream := io.StringIO(), delimiter=delimiter).writerows(zip(*texts, strict=True))
+    return stream.getvalue().encode(), bool(guarded)
 
 
 def _as_json(value: object) -> str:

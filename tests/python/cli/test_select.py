@@ -8,6 +8,7 @@ import pytest
 
 import misheard
 from benchmarks.selection import ratios
+from misheard.selection.ranking import choose
 from raw_studies import command, run
 from release_series import people, write_series
 
@@ -89,6 +90,22 @@ def test_the_api_takes_a_dataframe_and_gives_the_same_rows(db, pool, tmp_path):
     with pytest.warns(UserWarning) as caveats:
         rows = misheard.Warehouse(db).select(pool[["id", "accent", "text"]], budget=5000)
     assert rows.index.min() >= 3000 and "names no speakers" in str(caveats[0].message)
+
+
+@pytest.mark.parametrize("budget", [1, 30, 200, 5000])
+def test_the_choice_is_that_of_ranking_every_row(budget):
+    random = np.random.default_rng(budget)
+    members, shortfalls = random.random((3, 1000)) < [[0.5], [0.2], [0.01]], np.array([0.3, 0.1, 0.02])
+    table = pd.DataFrame({"need": shortfalls @ members, "hint": random.uniform(0, 0.01, 1000)})
+    table["speaker"] = random.integers(80, size=1000)
+    rows, _ = choose(members, shortfalls, table.hint.to_numpy(), table.speaker.to_numpy(), budget)
+
+    weak = table[table.need > 0].eval("need = need + hint")
+    turns = weak.groupby("speaker").need.rank(ascending=False)
+    ranked = (weak.need / turns**0.5).sort_values(ascending=False).index
+    reserved = {row for mask in members for row in ranked[mask[ranked]][: budget // 15]}
+    others = [row for row in ranked if row not in reserved][: budget - len(reserved)]
+    assert list(rows) == [row for row in ranked if row in reserved or row in others]
 
 
 def test_a_selected_tenth_of_unseen_speakers_is_far_harder_than_a_random_one(real_data, tmp_path):
