@@ -39,7 +39,9 @@ def scores(marts: Marts, ids: set[str]) -> dict[tuple[str, str, str], float | No
     found = {}
     for source in set(map(own_terms, marts.metrics)):
         names = [metric.name for metric in marts.metrics if own_terms(metric) == source]
-        sql = f"select utterance_id, model, metric, metric_value from ({source}) where {_AMONG} and metric in $2"
+        sql = f"""
+            select utterance_id, model, metric, metric_value from ({source}) where {_AMONG} and metric in $2
+        """
         for name, model, metric, value in marts.connection.execute(sql, [list(ids), names]).fetchall():
             found[name, model, metric] = value
     return found

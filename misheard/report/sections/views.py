@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import permutations, repeat
+from itertools import permutations
 from typing import NamedTuple
 
 from misheard.queries import answers, wording
@@ -67,12 +67,13 @@ def look_inside(marts: Marts, views: list[View], *, with_utterances: bool) -> li
     ]
     members = Members(marts, asked)
     speakers = [_speakers(rows, named=with_utterances) for rows in members.speakers()]
-    return list(map(Inside, speakers, members.most_telling() if with_utterances else repeat([])))
+    telling = members.most_telling() if with_utterances else [[] for _ in asked]
+    return list(map(Inside, speakers, telling, strict=True))
 
 
 def add_details(marts: Marts, views: list[View], await_insides: Callable[[], list[Inside]]) -> list[Opened]:
     """The insides are awaited only once the first views' other details have been read."""
-    views, opened, room = views[: limits.DETAILED_VIEWS], [], limits.DETAIL_BYTES
+    views, opened, room = views[: limits.DETAILED_VIEWS], list[Opened](), limits.DETAIL_BYTES
     questions = [view.question for view in views]
     for view, covered, adjusted, histogram, summary in zip(
         views,
