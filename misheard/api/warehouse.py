@@ -156,11 +156,16 @@ class Warehouse(Shown):
             elif first := explanations.first_finding(marts, model, chosen, old):
                 group = first
             else:
-                raise InputError(f"{model!r} has no finding to explain. Name a subgroup.")
+                raise InputError(
+                    explanations.why_no_value(marts, [model], chosen, old)
+                    or f"{model!r} has no finding to explain. Name a subgroup."
+                )
             other = None if against is None else marts.subgroup(against)
-            found = explanations.in_context(marts, group, model, chosen, old, other)
-            gaps = _frame(marts, "adjusted_gaps", found.adjusted_gaps)
-            why = causes.of_difference(marts, model, chosen, group.key, old)
+            with marts.meanwhile(
+                lambda own: causes.of_difference(own, model, chosen, group.key, old)
+            ) as words:
+                found = explanations.in_context(marts, group, model, chosen, old, other)
+                gaps, why = _frame(marts, "adjusted_gaps", found.adjusted_gaps), words()
         return Explanation(
             model,
             old,

@@ -47,7 +47,7 @@ class Weaknesses:
                 f"{wording.value(self.overall['metric_value'], self.metric)} overall){others}."
             )
         if self.overall["metric_value"] is None:
-            return f"{self.model} has no {wording.name(self.metric)}, so its weaknesses are unknown."
+            return _has_no_value(self.model, self.metric)
         if self.n_subgroups <= 1 and not self.leads:
             return f"No group of {self.model} was searched. List `attributes` that split the utterances."
         if self.leads:
@@ -178,6 +178,19 @@ def metric_caveats(marts: Marts, metric: Metric) -> list[str]:
             "transcribe_next by random_order, leave the other references blank, and run again"
         ]
     return [f"{wording.name(metric)} is a prediction, and its intervals leave out the estimator's bias"]
+
+
+def why_no_value(marts: Marts, models: list[str], metric: Metric) -> str | None:
+    """None where each of the models has a value of the metric."""
+    sql = "select model from model_performance where metric = ? and metric_value is null"
+    lacking = {row["model"] for row in marts.rows(sql, metric.name)}
+    if not (told := [_has_no_value(model, metric) for model in models if model in lacking]):
+        return None
+    return " ".join([*told, *(f"{caveat}." for caveat in metric_caveats(marts, metric))])
+
+
+def _has_no_value(model: str, metric: Metric) -> str:
+    return f"{model} has no {wording.name(metric)}, so its weaknesses are unknown."
 
 
 def summary_line(row: Row) -> str:

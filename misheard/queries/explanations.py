@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from misheard.queries import listening, wording
+from misheard.queries import answers, listening, wording
 from misheard.queries.marts import Group, Marts, Metric, Row
 from misheard_ingest.errors import InputError
 
@@ -23,11 +23,13 @@ class Explanation:
     against: Row | None = None
     cohorts: list[str] = field(default_factory=list)
     clips: list[Row] = field(default_factory=list)
+    reason: str | None = None  # why there is no total
 
     @property
     def context(self) -> list[str]:
         """The fields from `adjusted_gaps` on, in words."""
-        lines = [_against(self.against, self.metric)] if self.against else []
+        lines = [self.reason] if self.reason else []
+        lines += [_against(self.against, self.metric)] if self.against else []
         lines += [adjusted_gap_line(row, self.metric) for row in self.adjusted_gaps]
         lines += [_mixed_up(row, self.metric) for row in self.mixed_up_with]
         return [*lines, *map(listening.cohort_line, self.cohorts), *map(listening.clip_line, self.clips)]
@@ -77,6 +79,7 @@ def in_context(
         found,
         cohorts=listening.cohorts_among(marts, [item["item"] for item in found.items]),
         clips=listening.typical_clips(marts, group.key, model, metric.name, value),
+        reason=why_no_value(marts, [model], metric, old) if found.total is None else None,
     )
     if old:
         if against:
@@ -107,6 +110,11 @@ def first_finding(marts: Marts, model: str, metric: Metric, old: str | None = No
             f"from gain_findings where rank = 1 and metric = ? and {pair}", metric.name, model, old
         )
     return Group.listed(found[0]) if found else None
+
+
+def why_no_value(marts: Marts, models: list[str], metric: Metric, old: str | None) -> str | None:
+    """Of these models, or of the `old` one that they are set against."""
+    return answers.why_no_value(marts, [old, *models] if old else models, metric)
 
 
 def _against(row: Row, metric: Metric) -> str:

@@ -28,16 +28,19 @@ def weak_groups(marts: Marts, model: str, metric: Metric) -> list[WeakGroup]:
     ]
     if not (rows := {row["subgroup"]: row for row in confirmed or found.leads}):
         raise InputError(
-            f"{model!r} has no weakness and no lead in {marts.db}, so there is nothing to select by."
+            answers.why_no_value(marts, [model], metric)
+            or f"{model!r} has no weakness and no lead in {marts.db}, so there is nothing to select by."
         )
+    keys = [row.get("subgroup_id") or label for label, row in rows.items()]
+    conditions = marts.rows("from (select distinct unnest(?) as key), subgroup_conditions(key)", keys)
     return [
         WeakGroup(
             label,
             sign * row["divergence"],
             bool(confirmed),
-            marts.rows("from subgroup_conditions(?)", row.get("subgroup_id") or label),
+            [each for each in conditions if each["key"] == key],
         )
-        for label, row in rows.items()
+        for key, (label, row) in zip(keys, rows.items(), strict=True)
     ]
 
 

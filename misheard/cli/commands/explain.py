@@ -36,12 +36,12 @@ def explain(
       misheard explain "noise=chatter, pace=fast" --from wav2vec2 --model whisper
       misheard explain accent=scottish --against accent=american --model whisper
     """
-    from misheard.cli.terminal import as_plain, print_json, showing_ranges
+    from misheard.cli.terminal import as_plain, print_json, print_line, showing_ranges
     from misheard.cli.terminal.explanations import show_confusions, show_explanation
-    from misheard.queries.causes import confusions, of_difference
+    from misheard.queries.causes import Causes, confusions, of_difference
     from misheard.queries.classes import is_about_slots, predicts_labels
-    from misheard.queries.explanations import first_finding, in_context
-    from misheard.queries.marts import Marts
+    from misheard.queries.explanations import first_finding, in_context, why_no_value
+    from misheard.queries.marts import Marts, Row
 
     with Marts(db) as marts, showing_ranges(marts.bins):
         chosen, old = marts.metric(metric), old and marts.model(old)
@@ -55,22 +55,33 @@ def explain(
         groups = {
             name: group for name in names if (group := asked or first_finding(marts, name, chosen, old))
         }
+        unexplained = [name for name in names if name not in groups]
+        reason = why_no_value(marts, unexplained, chosen, old) if unexplained else None
         if not groups:
             raise InputError(
-                f"{db} has no finding to explain. Name a subgroup: `misheard top --subgroups` lists some."
+                reason
+                or f"{db} has no finding to explain. Name a subgroup: `misheard top --subgroups` lists some."
             )
-        told = [
-            (
-                in_context(marts, group, name, chosen, old, other),
-                of_difference(marts, name, chosen, group.key, old),
-            )
-            for name, group in groups.items()
-        ]
+        [(first, its_group), *others] = groups.items()
+        has_confusions = not (as_json or others or is_about_slots(chosen))
+
+        def in_words(own: Marts) -> tuple[list[Causes], list[Row]]:
+            confused = confusions(own, first, its_group.key) if has_confusions else []
+            return [
+                of_difference(own, name, chosen, group.key, old) for name, group in groups.items()
+            ], confused
+
+        with marts.meanwhile(in_words) as words:
+            explained = [in_context(marts, group, name, chosen, old, other) for name, group in groups.items()]
+            causes, confused = words()
+        told = zip(explained, causes, strict=True)
         if as_json:
             print_json([as_plain(each) | {"causes": why} for each, why in told])
             return
+        if reason:
+            print_line(reason)
+            print_line()
         for each, why in told:
             show_explanation(each, why)
-        if len(groups) == 1 and not is_about_slots(chosen):
-            [(name, group)] = groups.items()
-            show_confusions(confusions(marts, name, group.key), name, of_labels=predicts_labels(marts, name))
+        if confused:
+            show_confusions(confused, first, of_labels=predicts_labels(marts, first))

@@ -42,8 +42,6 @@ def show_explanation(explanation: Explanation, causes: Causes) -> None:
 
 
 def show_confusions(confusions: list[Row], model: str, *, of_labels: bool) -> None:
-    if not confusions:
-        return
     print_line(f"The commonest confusions of {model} here", "bold")
     rows = [
         [

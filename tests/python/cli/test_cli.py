@@ -12,6 +12,7 @@ import pytest
 import raw_studies
 from docs import write_cli
 from factories import MISHEARD, built, classified, misheard, query, write_study
+from misheard import InputError, Warehouse
 from misheard.cli.main import main
 from misheard.project import PROJECT
 
@@ -141,6 +142,33 @@ def test_a_mistake_gets_its_fix(ask, command, message):
 def test_a_missing_warehouse_is_not_created(ask, tmp_path):
     assert "misheard run STUDY" in ask("top", 2, db=tmp_path / "absent.duckdb")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_model_without_a_value_is_said_to_have_none(ask, shared_db, tmp_path):
+    table = classified().assign(silent="studio", intent=lambda table: table.channel)
+    table["guess"] = table.intent.where(table.old == 1, "call")
+    settings = {
+        "utterances": {"path": "utterances.csv", "id": "id", "speaker": "speaker", "label": "intent"},
+        "models": {"old": {"predicted_label": "silent"}, "new": {"predicted_label": "guess"}},
+        "metrics": [{"precision": "call"}],
+    }
+    db = shared_db("no_value", lambda folder: write_study(folder, table, **settings))
+    table.to_csv(pool := tmp_path / "pool.csv")
+    statuses = {
+        "explain": 0,
+        "explain --model old": 2,
+        "explain noise=noisy --model old": 0,
+        "explain noise=noisy --from old": 0,
+        "explain --from old": 2,
+        f"select {pool} --model old --budget 5 --out {tmp_path}/next.csv": 2,
+    }
+    reason = "old has no precision(call), so its weaknesses are unknown."
+    for command, status in statuses.items():
+        assert reason in ask(command, status, db), command
+    assert "has no" not in ask("explain noise=noisy --model new", db=db)
+    assert reason in repr(Warehouse(db).explain("noise=noisy", "old"))
+    with pytest.raises(InputError, match=re.escape(reason)):
+        Warehouse(db).explain(model="old")
 
 
 def test_help_loads_no_heavy_library():

@@ -173,6 +173,7 @@ def test_out_of_its_depth_it_gives_no_figure_until_references_correct_it(trained
     checked = command("check", *MODELS, "--db", db, status=3)
     assert checked.startswith("INCONCLUSIVE") and "has no estimated WER for the whole set" in checked
     assert "cannot be compared" in command("compare", *MODELS, "--db", db)
+    assert "Out of its depth" in command("explain", "--db", db, status=2)
     command("report", "--db", db, "--out", tmp_path / "report.html")
 
     chosen = query(db, "from transcribe_next where random_order <= 100").utterance_id
