@@ -14,6 +14,7 @@ COMMANDS = [
     "run --help",
     "top",
     "top --subgroups",
+    "explain",
     "explain {group} --model {new}",
     "explain {unmined} --model {new}",
     "explain {group} --model {new} --against {other}",
@@ -26,6 +27,9 @@ COMMANDS = [
     "sql 'from findings'",
     "select {pool} --model {new} --budget 100 --out {out}/next.csv",
     "export --mart subgroup_performance --out {out}",
+    "export --mart subgroup_performance --format csv --out {out}",
+    "export --mart subgroup_performance --format xlsx --out {out}",
+    "export --out {out}",
     "init {pool} --out {out}/study.yml",
 ]
 CALLS = [
