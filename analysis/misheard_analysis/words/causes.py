@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from misheard_analysis.threads import in_parallel
 from misheard_analysis.words.findings import Finding, Search
 from misheard_analysis.words.kinds import Kind, kinds_of
 from misheard_analysis.words.phrases import SIDES, Side, WrongWords
@@ -28,13 +30,17 @@ _SCHEMA = pa.schema(
 )
 _TAG = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
 _MIN_SHARE_OF_SOUNDS = 0.1
+_MODELS_AT_ONCE = 4  # each holds arrays as long as all the references
 
 
 def causes_table(study: Transcripts) -> pa.Table:
     if not study.outputs:
         return _SCHEMA.empty_table()
+    import_module("misheard_ingest.scoring")  # threads that raced to load it would deadlock
     units = Units(study)
-    models = [_Model(study, model_id, units) for model_id in study.outputs]
+    models = list(
+        in_parallel(lambda model_id: _Model(study, model_id, units), study.outputs, _MODELS_AT_ONCE)
+    )
     # Every model is counted on every confirmed phrase, so that two can be compared on it.
     confirmed = [key for model in models for key, found in model.findings.items() if found.is_significant]
     rows = [row for model in models for row in (*model.kind_rows(), *model.phrase_rows(confirmed))]
