@@ -67,9 +67,8 @@ def explain(
 
         def in_words(own: Marts) -> tuple[list[Causes], list[Row]]:
             confused = confusions(own, first, its_group.key) if has_confusions else []
-            return [
-                of_difference(own, name, chosen, group.key, old) for name, group in groups.items()
-            ], confused
+            causes = [of_difference(own, name, chosen, group.key, old) for name, group in groups.items()]
+            return causes, confused
 
         with marts.meanwhile(in_words) as words:
             explained = [in_context(marts, group, name, chosen, old, other) for name, group in groups.items()]
