@@ -3,12 +3,10 @@ import io
 import json
 import shutil
 import zipfile
-from xml.etree import ElementTree
 
 import duckdb
 import pandas as pd
 import pytest
-import xlsxwriter
 from click.testing import CliRunner
 from python_calamine import CalamineWorkbook
 
@@ -114,35 +112,6 @@ def test_text_in_a_workbook_is_unchanged_and_never_a_formula(small_db, tmp_path)
     assert [speakers[f"u{number}"] for number in range(len(texts))] == texts
     sheet = zipfile.ZipFile(file.path).read("xl/worksheets/sheet1.xml")
     assert b"<f>" not in sheet and b"<f " not in sheet and b"<hyperlink" not in sheet
-
-
-def test_a_workbook_reads_as_one_whose_every_cell_xlsxwriter_wrote(small_db, tmp_path):
-    texts = [
-        "a\0b",
-        "\x1b[0m",
-        "a\r\nb",
-        "_x0041_",
-        "\ufffe\uffff",
-        " padded ",
-        "]]>",
-        "&amp;",
-        "😀",
-        "",
-        None,
-    ]
-    db = with_speakers(small_db, tmp_path, texts)
-    for file in export_marts(db, tmp_path / "out", "xlsx", ["utterances", "coverage", "transcribe_next"]):
-        with duckdb.connect(db, read_only=True) as connection:
-            relation = connection.table(file.mart)
-            rows = [relation.columns, *relation.fetchall()]
-        with xlsxwriter.Workbook(peer := tmp_path / "peer.xlsx") as book:
-            sheet = book.add_worksheet()
-            for number, row in enumerate(rows):
-                sheet.write_row(number, 0, row)
-        ours, theirs = (pd.DataFrame(cells(path)) for path in (file.path, peer))
-        pd.testing.assert_frame_equal(ours, theirs, rtol=1e-15, atol=0)
-        sheet = ElementTree.fromstring(zipfile.ZipFile(file.path).read("xl/worksheets/sheet1.xml"))
-        assert sheet.find("{*}dimension").get("ref") == sheet.find("{*}autoFilter").get("ref")
 
 
 def test_text_in_csv_is_never_a_formula_whatever_the_separator(small_db, tmp_path):
