@@ -16,7 +16,7 @@ from misheard.project import PROJECT
 from misheard_ingest.runtime.cache import default_folder
 
 _PROJECT_PARTS = ("models", "macros", "tests/dbt", "profiles", "seeds", "snapshots", "dbt_packages")
-_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb", "duckdb")
+_LIBRARIES = ("dbt-core", "dbt-common", "dbt-adapters", "dbt-duckdb", "duckdb", "jinja2")
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
@@ -63,7 +63,7 @@ class TemplateFile:
 
 
 def _fingerprint(project: Path) -> bytes:
-    """Of all that decides a template: the project's files, the code that makes one, dbt and DuckDB."""
+    """Of all that decides a template: the project's files, the code that makes one, and libraries."""
     files = [*project.glob("*.yml"), *project.glob(".dbtignore"), *Path(__file__).parent.glob("*.py")]
     for part in _PROJECT_PARTS:
         walk = os.walk(project / part, followlinks=True)
