@@ -28,7 +28,7 @@ class _Worker:
             *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT / "profiles")),
             *("--target-path", target, "--log-path", target, "--no-write-json"),
             *("--log-level", log_level, "--log-level-file", "none"),
-            *("--no-send-anonymous-usage-stats", "--no-populate-cache", "--vars", "{is_side_copy: true}"),
+            *("--no-send-anonymous-usage-stats", "--vars", "{is_side_copy: true}"),
         ]
         self._reports: IO[str] = os.fdopen(os.dup(1), "w", buffering=1)
         os.dup2(2, 1)  # dbt's log, when asked for, goes to standard error
@@ -87,7 +87,11 @@ class _Worker:
 
         selection = ["--select", "resource_type:model", f"tag:{_TEST_TAG}", "--indirect-selection", "empty"]
         selection += ["--exclude", f"tag:{TAG}", "config.materialized:ephemeral"]
-        outcome = dbtRunner(manifest, callbacks).invoke(["build", *self._flags, *selection])
+        # Misheard's materializations need no list of what the warehouse holds. dbt's, in a user's model, do.
+        kinds = {node.config.materialized for node in manifest.nodes.values()} - {"test", "ephemeral"}
+        are_own = all(kind.startswith("replaced_") for kind in kinds)
+        listing = "--no-populate-cache" if are_own else "--populate-cache"
+        outcome = dbtRunner(manifest, callbacks).invoke(["build", *self._flags, *selection, listing])
         DuckDBConnectionManager.close_all_connections()
         return outcome
 

@@ -1,6 +1,7 @@
 """A build from the cached template gives what dbt alone gives, and a bad template is never used."""
 
 import os
+import shutil
 
 import duckdb
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from factories import query, write_study
 from misheard.build.pipeline import build
 from misheard.build.template import Template, TemplateFile
-from misheard.project import DEMO_STUDY
+from misheard.project import DEMO_STUDY, PROJECT
 
 TEMPLATE = Template(b"parsed", {}, ["model.misheard.findings"], b"create view findings as select 1;")
 # DuckDB prints the names after EXCLUDE in no fixed order.
@@ -62,6 +63,22 @@ def test_a_dot_env_file_does_not_redirect_dbt(tmp_path, monkeypatch):
     build(write_study(tmp_path / "study"), db := tmp_path / "speech.duckdb")
     assert len(query(db, "from model_performance"))
     assert not (tmp_path / "other.duckdb").exists()
+
+
+def test_a_model_of_ones_own_in_a_clone_is_rebuilt_on_each_run(tmp_path, monkeypatch):
+    clone, db = tmp_path / "clone", tmp_path / "speech.duckdb"
+    for part in ("misheard", "models", "macros", "profiles"):
+        shutil.copytree(PROJECT / part, clone / part)
+    shutil.copy(PROJECT / "dbt_project.yml", clone)
+    shutil.copytree(PROJECT / "tests" / "dbt", clone / "tests" / "dbt")
+    (team := clone / "models" / "team").mkdir()
+    (team / "listed.sql").write_text("select model from {{ ref('models') }}")
+    (team / "kept.sql").write_text("{{ config(materialized='table') }} select * from {{ ref('listed') }}")
+    monkeypatch.setenv("PYTHONPATH", str(clone))  # where dbt's process then finds the project
+    monkeypatch.setenv("MISHEARD_CACHE", str(tmp_path / "cache"))
+    for study in (write_study(tmp_path / "study"), DEMO_STUDY):
+        build(study, db)
+        assert sorted(query(db, "from kept").model) == sorted(query(db, "from models").model)
 
 
 @pytest.fixture
