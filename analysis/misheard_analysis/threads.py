@@ -1,11 +1,12 @@
 """Spreads NumPy's work over the cores. Its long calls run without the interpreter's lock."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+import loky
+
 # More would mostly wait for that lock, and each holds a part in memory.
-N_THREADS = min(os.process_cpu_count() or 1, 16)
+N_THREADS = min(loky.cpu_count(), 16)  # unlike Python's own count, it minds a container's quota
 _pool = ThreadPoolExecutor(N_THREADS)  # one for all the models that dbt runs side by side
 
 
